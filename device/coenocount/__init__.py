@@ -1,0 +1,1 @@
+"""Count Scenedesmus in a Neubauer chamber from microscope photos."""

@@ -1,0 +1,1 @@
+"""Photos to objects. Pure: arrays and frozen records in and out."""
