@@ -20,6 +20,7 @@ from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from coenocount.arrays import Colour, Grey
 from coenocount.errors import Refusal, UsageError
+from coenocount.files import printable
 
 Source = str | os.PathLike[str] | NDArray[Any]
 
@@ -52,11 +53,6 @@ def read_photo(source: Source, array_name: str = "array") -> Photo:
 def read_colour(source: Source, array_name: str = "array") -> Colour:
     """The pixels that `read_photo` sees, in colour with blue first."""
     return cv2.cvtColor(np.asarray(_read(source, array_name).convert("RGB")), cv2.COLOR_RGB2BGR)
-
-
-def printable(name: str | os.PathLike[str]) -> str:
-    """A name that stays on one line and cannot steer a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in os.fspath(name))
 
 
 def _read(source: Source, array_name: str) -> Image.Image:

@@ -1,0 +1,42 @@
+"""Write a file so that neither a failure nor a mistyped name destroys another."""
+
+import os
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from coenocount.errors import UsageError
+
+
+def printable(name: str | os.PathLike[str]) -> str:
+    """A name that stays on one line and cannot steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in os.fspath(name))
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a place that cannot be written, before the work that would fill it."""
+    name = printable(path)
+    # os.path answers False where pathlib raises, as for a name that is too long.
+    if os.path.exists(path):  # noqa: PTH110
+        if not path.is_file():
+            raise UsageError(f"{name} is not an ordinary file. Name a file to write.")
+        if any(os.path.exists(other) and path.samefile(other) for other in inputs):  # noqa: PTH110
+            raise UsageError(f"{name} is one of the inputs. Choose another name to write.")
+    if not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
+        raise UsageError(f"{name} cannot be written: its folder is missing or read-only.")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Afterwards the file holds either all of `content` or what it held before."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise UsageError(f"{printable(path)} cannot be written: {error.strerror}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
