@@ -7,6 +7,9 @@ import pytest
 
 # Tests may import onnxruntime before coenocount, which would otherwise set this.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# The suite runs one process a core, so threads within them would only compete.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
 
 REFERENCE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
