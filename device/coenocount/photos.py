@@ -29,6 +29,7 @@ SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff"})
 MAX_MEGAPIXELS = 100
 MIN_SIDE_PX = 16
 SENSOR_BITS = (8, 10, 12, 14, 16)
+WIDENING_GAINS = (256, 257)  # editors multiply 8-bit levels by one of these to fill 16 bits
 PNG_BIT_DEPTH_OFFSET = 24
 COPY_AGAIN = "Copy it from the camera again."
 
@@ -169,7 +170,6 @@ def _from_array(pixels: NDArray[Any], name: str) -> Image.Image:
 
 
 def _to_8_bits(pixels: NDArray[Any], name: str) -> NDArray[Any]:
-    """Cameras put 10 to 14 bits into 16-bit files unscaled, so the brightest pixel sets the depth."""
     if pixels.dtype == np.uint8:
         return pixels
     darkest, brightest = float(pixels.min()), float(pixels.max())
@@ -178,5 +178,13 @@ def _to_8_bits(pixels: NDArray[Any], name: str) -> NDArray[Any]:
         raise Refusal("not-an-image", message)
     if pixels.dtype.kind == "f" and brightest <= 1:
         return np.rint(pixels * 255).astype(np.uint8)
-    bits = next(bits for bits in SENSOR_BITS if brightest < 2**bits)
-    return (pixels.astype(np.uint16, copy=False) >> (bits - 8)).astype(np.uint8)
+    levels = pixels.astype(np.uint16, copy=False)
+    return (levels >> (_depth_bits(levels, brightest) - 8)).astype(np.uint8)
+
+
+def _depth_bits(levels: NDArray[Any], brightest: float) -> int:
+    """Cameras put 10 to 14 bits into 16-bit files unscaled, so the brightest pixel tells."""
+    sample = levels[::7, ::7]
+    if brightest > 255 and not all((sample % gain).any() for gain in WIDENING_GAINS):
+        return 16
+    return next(bits for bits in SENSOR_BITS if brightest < 2**bits)
