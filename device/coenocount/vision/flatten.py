@@ -116,7 +116,7 @@ def _absorbance(grey: Grey) -> Floats:
     height, width = grey.shape
     coarse_size = (max(1, width // _STEP_PX), max(1, height // _STEP_PX))
     coarse = cv2.resize(grey, coarse_size, interpolation=cv2.INTER_AREA)
-    pad = _LINE_WINDOW_STEPS // 2
+    pad = _LIGHT_WINDOW_STEPS // 2
     padded = cv2.copyMakeBorder(coarse, pad, pad, pad, pad, cv2.BORDER_REFLECT)
     light = cv2.medianBlur(padded, _LIGHT_WINDOW_STEPS)[pad:-pad, pad:-pad]
     absorbance: Floats = cv2.resize(cv2.GaussianBlur(_LOG[light], (0, 0), 1.5), (width, height))

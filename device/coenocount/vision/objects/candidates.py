@@ -1,0 +1,76 @@
+"""Where something stands out from the background.
+
+The threshold is low on purpose: a false candidate costs only time, a missed one costs a cell.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from coenocount.arrays import Floats, Ints, Mask, Points
+from coenocount.vision.flatten import FlatField
+
+BLOCK_PX = 4  # candidates are found on blocks of this side
+
+Wanted = Callable[[Points], Mask]
+
+_NOISE_SPREADS = 4.0
+_FAINTEST_ABSORBANCE = 0.012
+_LINE_RESIDUE = 0.12  # the share of a line's absorbance that may be left behind
+_LONGEST_SKIPPED_BLOCKS = 24  # a longer blob may reach well into what this photo owns
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    labels: Ints  # for each block, the candidate that owns it; 0 for none
+    ids: Ints
+    boxes: Ints  # left, top, width and height in blocks, for each id
+    contrast: float  # the absorbance of a typical object
+
+
+def find_candidates(flat: FlatField, wanted: Wanted | None = None) -> Candidates:
+    energy = _energy(flat.absorbance)
+    seen_energy = energy[::2, ::2][flat.seen[:: 2 * BLOCK_PX, :: 2 * BLOCK_PX]]
+    # Low quantiles, so that a crowded load does not pass for noise.
+    low, level = np.quantile(seen_energy, (0.1, 0.4)) if seen_energy.size else (0.0, 0.0)
+    threshold = max(float(level + _NOISE_SPREADS * (level - low)), _FAINTEST_ABSORBANCE)
+    threshold = min(threshold, max(0.3 * float(energy.max()), _FAINTEST_ABSORBANCE))
+    marked = (energy > threshold + _LINE_RESIDUE * _energy(flat.lines)).view(np.uint8)
+
+    # A clear cell shows only its rim, and perhaps not all of that.
+    grown = cv2.dilate(marked, _SQUARE)
+    for contour in cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if len(contour) > 4:
+            small = max(cv2.boundingRect(contour)[2:]) <= _LONGEST_SKIPPED_BLOCKS
+            cv2.fillPoly(grown, [cv2.convexHull(contour) if small else contour], (1,))
+    count, labels, stats, centres = cv2.connectedComponentsWithStats(grown, connectivity=4)
+
+    blocks = np.flatnonzero(marked.view(bool))
+    owners, energies = labels.ravel()[blocks], energy.ravel()[blocks]
+    keep = np.arange(count) > 0
+    if wanted is not None:
+        long = stats[:, 2:4].max(axis=1) > _LONGEST_SKIPPED_BLOCKS
+        keep &= long | wanted(flat.to_um(np.nan_to_num(centres) * BLOCK_PX + (BLOCK_PX - 1) / 2))
+    contrast = max(_typical_contrast(owners, energies), threshold)
+    return Candidates(labels, np.flatnonzero(keep), stats[keep, :4], contrast)
+
+
+def _energy(image: Floats) -> Floats:
+    """Mean size of the absorbance in each block, whatever its sign."""
+    halved = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    np.abs(halved, out=halved)
+    return cv2.resize(halved, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def _typical_contrast(owners: Ints, energies: Floats) -> float:
+    """A median over blobs, weighted so that neither many specks nor one bubble decide it."""
+    if not len(owners):
+        return 0.0
+    areas = np.bincount(owners)
+    contrasts = np.bincount(owners, energies**2) / np.maximum(np.bincount(owners, energies), 1e-9)
+    order = np.argsort(contrasts)
+    weights = np.cumsum((np.minimum(areas, 12) * contrasts)[order])
+    return float(contrasts[order[np.searchsorted(weights, weights[-1] / 2)]])

@@ -1,0 +1,69 @@
+"""The classifier's verdicts to counted objects."""
+
+import numpy as np
+
+from coenocount.arrays import Ints, Mask
+from coenocount.vision.flatten import UM_PER_PX, FlatField
+from coenocount.vision.found import Found, Kind
+from coenocount.vision.objects.model import CLUMP, DEBRIS, FOREIGN, OTHER, Model
+from coenocount.vision.objects.candidates import Wanted
+from coenocount.vision.objects.survey import survey
+
+
+def find_objects(flat: FlatField, model: Model, wanted: Wanted | None = None) -> tuple[Found, ...]:
+    """Every object of the field, or at least those at the points that `wanted` accepts."""
+    seen = survey(flat, model.finder, wanted)
+    if seen is None:
+        return ()
+    objects, measures = seen.objects, seen.measures
+    labels, probabilities, novel = model.classify(seen.features)
+    cells, coenobia = _numbers(labels, measures.cells)
+    touching = _touching(objects.neighbours(), cells > 0) | (labels == CLUMP)
+    foreign = (labels == FOREIGN) | (novel & (cells > 0))
+
+    centres_px = objects.shape.centres_px
+    inside_px = np.stack(np.divmod(objects.pixels[objects.starts], objects.labels.shape[1])[::-1])
+    origins_um = flat.to_um(seen.sheet.to_flat(inside_px.T) - inside_px.T)
+    centres_um = origins_um + centres_px * UM_PER_PX
+    return tuple(
+        Found(
+            centre_um=(centres_um.item(i, 0), centres_um.item(i, 1)),
+            outline_um=outline_px * UM_PER_PX + origins_um[i],
+            kind=_kind(labels.item(i)),
+            label=labels.item(i),
+            probability=probabilities.item(i),
+            cells=cells.item(i),
+            coenobia=coenobia.item(i),
+            area_um2=measures.area_um2.item(i),
+            cell_width_um=measures.cell_width_um.item(i),
+            cell_length_um=measures.cell_length_um.item(i),
+            touching=touching.item(i),
+            blur_um=measures.blur_um.item(i),
+            foreign=foreign.item(i),
+        )
+        for i, outline_px in enumerate(objects.outlines_px())
+    )
+
+
+def _kind(label: str) -> Kind:
+    return "reject" if label == DEBRIS else "clump" if label == CLUMP else "coenobium"
+
+
+def _numbers(labels: Ints, expected_cells: Ints) -> tuple[Ints, Ints]:
+    """Cells and coenobia. Where the class gives no number, the finder's estimate stands."""
+    cells = np.array([int(label) if label.isdigit() else 0 for label in labels.tolist()])
+    # A lone Scenedesmus cell can be as round as a foreign one, so only their share raises doubt.
+    cells[labels == FOREIGN] = 1
+    estimated = np.isin(labels, (OTHER, CLUMP))
+    cells[estimated] = np.maximum(np.round(expected_cells[estimated]), 2)
+    coenobia = np.minimum(cells, 1)
+    clumps, single = labels == CLUMP, (cells > 0) & (labels != CLUMP)
+    usual_cells = cells[single].mean() if single.any() else 1
+    coenobia[clumps] = np.maximum(np.floor(cells[clumps] / usual_cells), 2)
+    return cells, coenobia
+
+
+def _touching(neighbours: Ints, organisms: Mask) -> Mask:
+    touching = np.zeros(len(organisms), bool)
+    touching[neighbours[organisms[neighbours].all(axis=1)]] = True
+    return touching
