@@ -1,0 +1,1 @@
+"""Objects to a concentration, its interval and the reasons to doubt it. Pure."""

@@ -1,0 +1,70 @@
+"""What lies on each square, judged without the classifier, so that its misses show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from coenocount.arrays import Floats, Mask
+from coenocount.vision.bubbles import find_bubbles
+from coenocount.vision.flatten import UM_PER_PX, FlatField
+from coenocount.vision.found import Found
+from coenocount.vision.geometry import SQUARE_UM, Box
+from coenocount.vision.placement import Layout
+
+_STEP_PX = 3
+_STEP_UM = _STEP_PX * UM_PER_PX
+_LEAST_ABSORBANCE = 0.06  # fainter than this is left over from lighting and lines
+_BUBBLE_SHARE = 0.1  # of a square
+
+
+@dataclass(frozen=True)
+class Cover:
+    covered_um2: float  # at least half as dark as the load's organisms
+    bubble: bool
+
+
+def survey(
+    flats: Sequence[FlatField], found: Sequence[Sequence[Found]], layout: Layout
+) -> tuple[Cover, ...]:
+    """One for each of the layout's squares, from all the photos that show a part of it."""
+    level = max(_LEAST_ABSORBANCE, _organism_absorbance(flats, found) / 2)
+    sums = np.zeros((len(layout.squares), 3))
+    for field, flat in enumerate(flats):
+        coarse = _coarse(flat.absorbance)
+        seen = flat.seen[1::_STEP_PX, 1::_STEP_PX][: coarse.shape[0], : coarse.shape[1]]
+        masks = seen, coarse > level, find_bubbles(coarse, _STEP_UM) & seen
+        to_frame = layout.poses[field].inverse()
+        for index, square in enumerate(layout.squares):
+            sums[index] += _pixels_in(to_frame.move_box(square.box_um), flat, masks)
+    shares = sums[:, 1:] / np.maximum(sums[:, :1], 1)
+    return tuple(
+        Cover(round(covered * SQUARE_UM**2, 1), bubble > _BUBBLE_SHARE)
+        for covered, bubble in shares.tolist()
+    )
+
+
+def _coarse(absorbance: Floats) -> Floats:
+    height, width = (side // _STEP_PX for side in absorbance.shape)
+    whole = absorbance[: height * _STEP_PX, : width * _STEP_PX]
+    return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def _organism_absorbance(flats: Sequence[FlatField], found: Sequence[Sequence[Found]]) -> float:
+    values = []
+    for flat, objects in zip(flats, found, strict=True):
+        centres_um = np.array([item.centre_um for item in objects if item.cells]).reshape(-1, 2)
+        x, y = ((centres_um - flat.origin_um) / UM_PER_PX).round().astype(int).T
+        height, width = flat.seen.shape
+        values += flat.absorbance[y.clip(0, height - 1), x.clip(0, width - 1)].tolist()
+    return float(np.quantile(values, 0.75)) if values else 0.0
+
+
+def _pixels_in(box_um: Box, flat: FlatField, masks: Sequence[Mask]) -> list[int]:
+    origin_um = flat.origin_um * 2
+    left, top, right, bottom = (
+        max(0, round((side - start) / _STEP_UM))
+        for side, start in zip(box_um, origin_um, strict=True)
+    )
+    return [int(np.count_nonzero(mask[top:bottom, left:right])) for mask in masks]
