@@ -1,0 +1,143 @@
+"""Following a lattice of lines outwards from a seed, through any lens distortion.
+
+The lattice frame is in micrometres, taking the pitch for 50, with its origin at the seed. A
+segment is the piece of a line between two crossings. The map to pixels is a polynomial fitted by
+Bayesian regression, so it knows how far it can be trusted: only segments whose place is certain
+to well under half a pitch are looked for, and the lattice cannot slip by a line.
+"""
+
+import numpy as np
+
+from coenocount.arrays import Floats, Ints, Mask, Points
+from coenocount.vision.geometry import LINE_PITCH_UM, Polynomial
+from coenocount.vision.ruling import profiles
+from coenocount.vision.ruling.seeds import Seed
+from coenocount.vision.ruling.view import View
+
+DEGREE = 5
+POWERS = np.array([(i, j) for i in range(DEGREE + 1) for j in range(DEGREE + 1 - i)])
+# What each degree may add at the rim of the view, as a share of the view's radius.
+PRIOR_SHARE = np.array([1, 0.05, 0.02, 0.02, 0.004, 0.004])
+REACH_LINES = 24  # the central area is 20 pitches wide, and the seed may be at its edge
+TRUSTED_UM = 5.0
+SEGMENT_ERROR_UM = 0.7
+FAINTEST_SHARE = 0.25
+MOST_ROUNDS = 12
+
+
+class Lattice:
+    """The segments near a seed, and the map that those found so far support."""
+
+    def __init__(self, view: View, seed: Seed) -> None:
+        self._view, self._seed = view, seed
+        self._px_per_um = seed.pitch_px / LINE_PITCH_UM
+        outline_um = (view.outline_px - seed.crossing_px) @ seed.axes.T / self._px_per_um
+        self._centre_um = (outline_um.min(axis=0) + outline_um.max(axis=0)) / 2
+        self._radius_um = float(np.hypot(*(outline_um - self._centre_um).T).max())
+        self._prior = np.diag((self._radius_um * PRIOR_SHARE[POWERS.sum(axis=1)]) ** -2.0)
+        # axis: the coordinate that a segment's line fixes; line: which one; span: where along it.
+        self.axis, self.line, self.span, self._middles_um = _segments(outline_um)
+        self._terms, *self._slopes = self._terms_at(self._middles_um)
+        self._bend = np.zeros((len(POWERS), 2))  # the map, less the seed's own plain lattice
+        self._covariance = np.zeros((2, len(POWERS), len(POWERS)))
+        self._seen_um = np.zeros(len(self.axis))
+        self._weights = np.zeros(len(self.axis))
+
+    def grow(self) -> bool:
+        """Take in every segment within reach. False if the seed is not part of a lattice."""
+        fresh = np.abs(self._middles_um).max(axis=1) < 1.1 * LINE_PITCH_UM
+        tried, strengths = fresh.copy(), np.zeros(len(fresh))
+        for turn in range(MOST_ROUNDS):
+            chosen = np.flatnonzero(fresh)
+            contrast, whole = self.profiles(chosen)
+            offsets_um, strength = profiles.locate(contrast)
+            strengths[chosen] = strength * whole
+            if turn == 0:
+                typical = np.median(strengths[chosen])
+                if typical <= 0:
+                    return False
+            self._record(chosen, offsets_um, strengths[chosen] > FAINTEST_SHARE * typical)
+            self._fit(tolerances_um=(4, 2))
+            fresh = ~tried & (self.doubt_um() < TRUSTED_UM)
+            tried |= fresh
+            if not fresh.any():
+                break
+        return True
+
+    def refine(self, chosen: Ints, offsets_um: Floats, found: Mask) -> None:
+        """Fit again, with better places for some segments and little heed to the others."""
+        self._weights *= 0.02
+        self._record(chosen, offsets_um, found, weight=2)
+        self._fit(tolerances_um=(1.5, 1))
+
+    def profiles(self, chosen: Ints) -> tuple[Floats, Mask]:
+        """Profiles, lines positive, where the map now puts these segments; and which are whole."""
+        to_photo = self._px_per_um * self._seed.axes
+        middles = self._middles_um[chosen] + self._terms[chosen] @ self._bend
+        x_step, y_step = (
+            (unit + slope[chosen] @ self._bend) @ to_photo
+            for unit, slope in zip(np.eye(2), self._slopes, strict=True)
+        )
+        upright = self.axis[chosen, None] == 0
+        contrast, whole = profiles.sample(
+            self._view,
+            self._seed.crossing_px + middles @ to_photo,
+            np.where(upright, x_step, y_step),
+            np.where(upright, y_step, x_step),
+        )
+        return self._seed.polarity * contrast, whole
+
+    def doubt_um(self) -> Floats:
+        """The standard error of the map at each segment."""
+        variance = self._terms @ self._covariance.sum(axis=0)
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", variance, self._terms) / 2))
+
+    def to_px(self, origin_um: Floats) -> Polynomial:
+        """The map, for a frame whose origin is this point of the lattice frame."""
+        coefficients = self._bend.copy()
+        coefficients[0] += self._centre_um
+        coefficients[[DEGREE + 1, 1], [0, 1]] += self._radius_um
+        coefficients = coefficients @ self._seed.axes * self._px_per_um
+        coefficients[0] += self._seed.crossing_px
+        return Polynomial(self._centre_um - origin_um, self._radius_um, DEGREE, coefficients)
+
+    def _terms_at(self, points_um: Points) -> tuple[Floats, Floats, Floats]:
+        """The polynomial's terms, and their slopes in x and in y."""
+        scaled = (points_um - self._centre_um) / self._radius_um
+        x, y = (np.vander(axis, DEGREE + 1, increasing=True) for axis in scaled.T)
+        i, j = POWERS.T
+        return (
+            x[:, i] * y[:, j],
+            x[:, i - 1] * y[:, j] * (i / self._radius_um),
+            x[:, i] * y[:, j - 1] * (j / self._radius_um),
+        )
+
+    def _record(self, chosen: Ints, offsets_um: Floats, found: Mask, weight: float = 1) -> None:
+        own = np.arange(len(chosen)), self.axis[chosen]
+        stretch = 1 + np.choose(
+            self.axis[chosen],
+            [s[chosen] @ b for s, b in zip(self._slopes, self._bend.T, strict=True)],
+        )
+        self._seen_um[chosen] = (self._terms[chosen] @ self._bend)[own] + stretch * offsets_um
+        self._weights[chosen] = found * weight / SEGMENT_ERROR_UM**2
+
+    def _fit(self, tolerances_um: tuple[float, ...]) -> None:
+        """Reweighted least squares: a cell taken for a line ends with almost no weight."""
+        for axis in (0, 1):
+            used = np.flatnonzero((self.axis == axis) & (self._weights > 0))
+            terms, seen_um, weights = self._terms[used], self._seen_um[used], self._weights[used]
+            for tolerance_um in (3 * tolerances_um[0], *tolerances_um):
+                miss = (seen_um - terms @ self._bend[:, axis]) / tolerance_um
+                weighted = terms.T * (weights / (1 + miss**2) ** 2)
+                precision = weighted @ terms + self._prior
+                self._bend[:, axis] = np.linalg.solve(precision, weighted @ seen_um)
+            self._covariance[axis] = np.linalg.inv(precision)
+
+
+def _segments(outline_um: Points) -> tuple[Ints, Ints, Ints, Points]:
+    # The seed's pitch is rough and the lens stretches, so the view may hold more lines.
+    low = np.floor(1.12 * outline_um.min(axis=0) / LINE_PITCH_UM).clip(-REACH_LINES, -1)
+    high = np.ceil(1.12 * outline_um.max(axis=0) / LINE_PITCH_UM).clip(1, REACH_LINES)
+    x, y = np.mgrid[low[0] : high[0] + 1, low[1] : high[1] + 1].reshape(2, -1).astype(int)
+    middles = np.r_[np.c_[x, y + 0.5], np.c_[x + 0.5, y]] * LINE_PITCH_UM
+    return np.repeat([0, 1], len(x)), np.r_[x, y], np.r_[y, x], middles

@@ -1,0 +1,139 @@
+"""Places where a square lattice may start: three evenly spaced lines that cross three others."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from coenocount.arrays import Floats, Grey
+from coenocount.vision.ruling.view import View, halve, to_level
+
+# Every scale is searched at the size where its pitch is one of these. There the three lines of a
+# boundary merge, so one filter finds single and triple lines alike.
+PITCHES_PX = range(9, 20)
+FLANK_PX = 3
+STRIP_PX = 8
+LEAST_CONTRAST = 0.6  # grey levels
+GAIN = 4  # keeps fractions of a grey level in eight bits
+SPECTRUM_PX = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Seed:
+    crossing_px: Floats
+    axes: Floats  # rows: the unit vectors of the lattice's x and y in the photo
+    pitch_px: float
+    polarity: int  # 1 for bright lines, -1 for dark
+    contrast: float
+
+
+def find_seeds(view: View, size_px: int) -> list[Seed]:
+    """The best seed of each octave and polarity, best first, with the view reduced to `size_px`."""
+    step_px = max(view.span_px / size_px, 1)
+    axes = _line_directions(view)
+    corners = view.outline_px @ axes.T
+    origin_px = corners.min(axis=0) @ axes
+    size = np.ceil(np.ptp(corners, axis=0) / step_px).astype(int) + 1
+    upright = _resample(view, origin_px, axes * step_px, size)
+    seeds = []
+    while min(upright.shape) >= 3 * STRIP_PX:
+        for polarity, crossing, pitch, contrast in _best_crossings(upright):
+            crossing_px = origin_px + step_px * crossing @ axes
+            seeds.append(Seed(crossing_px, axes, pitch * step_px, polarity, contrast))
+        origin_px = origin_px + step_px / 2 * axes.sum(axis=0)
+        upright, step_px = halve(upright), 2 * step_px
+    return sorted(seeds, key=lambda seed: -seed.contrast)
+
+
+def _resample(view: View, origin_px: Floats, steps_px: Floats, size: Floats) -> Grey:
+    level = view.level_for(1.2 * float(np.hypot(*steps_px[0])))
+    matrix = np.c_[steps_px.T / 2**level, to_level(origin_px, level)]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(view.levels[level], matrix, size.tolist(), flags=flags)
+
+
+def _line_directions(view: View) -> Floats:
+    """Lines put their energy on two rays of the spectrum, while cells spread theirs all round."""
+    left, top, width, height = cv2.boundingRect(view.lit)
+    window = np.s_[top : top + height, left : left + width]
+    shrink = SPECTRUM_PX / max(width, height)
+    size = max(round(width * shrink), 1), max(round(height * shrink), 1)
+    small = cv2.resize(cv2.blur(view.levels[-1][window], (2, 2)), size).astype(np.float32)
+    lit = cv2.resize(view.lit[window], size, interpolation=cv2.INTER_NEAREST)
+    detail = (small - cv2.blur(small, (7, 7))) * cv2.erode(lit, np.ones((9, 9), np.uint8))
+    limit = 2 * float(np.abs(detail).mean())
+    padded = np.zeros((SPECTRUM_PX, SPECTRUM_PX), np.float32)
+    padded[: size[1], : size[0]] = np.clip(detail, -limit, limit)
+    real, imaginary = cv2.split(cv2.dft(padded, flags=cv2.DFT_COMPLEX_OUTPUT))
+    angles = np.radians(np.arange(-45, 135, 0.5, dtype=np.float32))[:, None]
+    radii = np.arange(12, SPECTRUM_PX * 0.45, dtype=np.float32)
+    rays = cv2.remap(
+        cv2.magnitude(real, imaginary),
+        radii * np.cos(angles),
+        radii * np.sin(angles),
+        cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_WRAP,
+    )
+    energy = rays.sum(axis=1).reshape(2, -1).prod(axis=0)
+    energy = sum(np.roll(energy, shift) * (3 - abs(shift)) for shift in range(-2, 3))
+    angle = float(angles[np.argmax(energy), 0])
+    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+
+
+def _best_crossings(upright: Grey) -> Iterator[tuple[int, Floats, int, float]]:
+    rows, columns = (side // STRIP_PX for side in upright.shape)
+    upright = upright[: rows * STRIP_PX, : columns * STRIP_PX]
+    strips = _strips(upright), _strips(cv2.transpose(upright))
+    for polarity in (1, -1):
+        across, down = (_combs(_ridges(polarity * strip)) for strip in strips)
+        score = np.minimum(_pool(across), _pool(down).transpose(0, 2, 1))
+        pitch, row, column = np.unravel_index(score.argmax(), score.shape)
+        contrast = score[pitch, row, column] / GAIN
+        if contrast >= LEAST_CONTRAST:
+            x = _peak_near(across[pitch, row], int(column))
+            y = _peak_near(down[pitch, column], int(row))
+            yield polarity, np.array([x, y]), PITCHES_PX[pitch], float(contrast)
+
+
+def _strips(image: Grey) -> Floats:
+    """Profiles across upright lines, one for each strip of rows."""
+    for _ in range(2):
+        image = cv2.addWeighted(image[::2], 0.5, image[1::2], 0.5, 0)
+    return (image[::2].astype(np.int16) + image[1::2]) * np.int16(GAIN // 2)
+
+
+def _ridges(strips: Floats) -> Grey:
+    """Height above the higher flank, where it lasts for three strips: no edge or cell does."""
+    padded = cv2.copyMakeBorder(strips, 0, 0, FLANK_PX, FLANK_PX, cv2.BORDER_REPLICATE)
+    height = strips - np.maximum(padded[:, : -2 * FLANK_PX], padded[:, 2 * FLANK_PX :])
+    ridges = cv2.dilate(height.clip(0, 1000), np.ones((1, 3), np.uint8))
+    return cv2.erode(ridges, np.ones((3, 1), np.uint8))
+
+
+def _combs(ridges: Grey) -> Grey:
+    """For each pitch: the weakest of three lines, less anything that lies between them."""
+    reach, width = PITCHES_PX[-1], ridges.shape[1]
+    padded = cv2.copyMakeBorder(ridges, 0, 0, reach, reach, cv2.BORDER_CONSTANT)
+
+    def pair(offset: int) -> tuple[Grey, Grey]:
+        return padded[:, reach - offset :][:, :width], padded[:, reach + offset :][:, :width]
+
+    return np.stack(
+        [
+            np.minimum(ridges, np.minimum(*pair(pitch))) - np.maximum(*pair(pitch // 2))
+            for pitch in PITCHES_PX
+        ]
+    )
+
+
+def _pool(combs: Grey) -> Grey:
+    """The best value in and beside each block of one strip's width."""
+    pooled = cv2.dilate(combs.reshape(-1, combs.shape[2]), np.ones((1, 2 * STRIP_PX), np.uint8))
+    return pooled.reshape(combs.shape)[:, :, STRIP_PX // 2 :: STRIP_PX]
+
+
+def _peak_near(comb: Grey, block: int) -> float:
+    start = max(block * STRIP_PX - STRIP_PX // 2, 0)
+    window = np.convolve(comb.clip(0), [1, 1, 1], "same")[start : block * STRIP_PX + 12]
+    return start + float(window.argmax())
