@@ -36,3 +36,9 @@ class Pose:
     def move_box(self, box_um: Box) -> Box:
         (x0, y0), (x1, y1) = self(np.reshape(box_um, (2, 2))).tolist()
         return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+
+    def move_square(self, column: int, row: int) -> tuple[int, int]:
+        """Squares are named by their top left corner, and a turn makes that another corner."""
+        for _ in range(self.turns):
+            column, row = -row - 1, column
+        return column + self.columns, row + self.rows
