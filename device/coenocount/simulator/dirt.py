@@ -1,0 +1,116 @@
+"""What a count must leave out: debris, scratches, bubbles and specks."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from coenocount.arrays import Floats
+from coenocount.simulator.chance import log_uniform, pick, sometimes
+from coenocount.simulator.look import LUGOL_BROWN, Look
+from coenocount.simulator.things import Cell, Stroke, Thing, centroid_um
+
+
+def make_debris(rng: Generator) -> Thing:
+    makers = {_floc: 3.0, _flake: 2.5, _crumb: 2.5, _fibre: 1.0, _scratch: 1.2, _smudge: 1.0}
+    return pick(rng, makers)(rng)
+
+
+def make_bubble(rng: Generator) -> Thing:
+    across_um = log_uniform(rng, 8, 70)
+    look = Look(
+        rim=rng.uniform(1.3, 3),
+        rim_um=min(across_um * rng.uniform(0.1, 0.25), 5),
+        halo=rng.uniform(0, 0.25),
+        halo_um=1.5,
+        glow=rng.uniform(0, 0.25),
+    )
+    return Thing("bubble", look, lumps=(Cell((0.0, 0.0), across_um, across_um, 0.0),))
+
+
+def make_specks(rng: Generator, places_um: Floats) -> Floats:
+    """Rows of x, y, radius in µm and absorbance. Bright ones are pits in the chamber's coating."""
+    number = len(places_um)
+    radius_um = 0.3 + 0.9 * rng.random(number) ** 2.5
+    sign = np.where(rng.random(number) < rng.random(), -1, 1)
+    absorbance = sign * rng.uniform(0.1, 1, number) * rng.uniform(0.25, 0.8)
+    return np.column_stack([places_um, radius_um, absorbance])
+
+
+def _grime(rng: Generator) -> Look:
+    strength = log_uniform(rng, 0.1, 0.9)
+    return Look(
+        pigment=strength * rng.uniform(-0.3, 1),
+        tint=LUGOL_BROWN,
+        dome=rng.random(),
+        mottle=strength * rng.uniform(0.1, 0.4),
+        granules=strength * rng.uniform(0.1, 0.6),
+        rim=strength * sometimes(rng, 0.6, 0, 0.8),
+        halo=strength * sometimes(rng, 0.5, 0, 0.3),
+        septum=strength * rng.uniform(-0.3, 0.5),
+        lensing=strength * rng.uniform(0, 0.6),
+    )
+
+
+def _lump(rng: Generator, at_um: Floats, width_um: float, stretch: float, rough: float) -> Cell:
+    angle, phase = rng.uniform(0, math.tau, 2)
+    centre_um = (float(at_um[0]), float(at_um[1]))
+    return Cell(centre_um, width_um * stretch, width_um, angle, roughness=rough, phase=phase)
+
+
+def _floc(rng: Generator) -> Thing:
+    """A loose heap of grains or bacteria."""
+    number, grain_um = int(log_uniform(rng, 4, 40)), rng.uniform(0.9, 2.4)
+    spread_um = grain_um * math.sqrt(number) * rng.uniform(0.25, 0.6, 2)
+    lumps = tuple(
+        _lump(rng, at_um, grain_um * rng.uniform(0.5, 1.3), rng.uniform(1, 2), 0.0)
+        for at_um in rng.normal(0, spread_um, (number, 2))
+    )
+    return Thing("debris", _grime(rng), lumps=lumps, centre_um=centroid_um(lumps))
+
+
+def _flake(rng: Generator) -> Thing:
+    width_um = log_uniform(rng, 2.5, 16)
+    lumps = tuple(
+        _lump(
+            rng, at_um, width_um * rng.uniform(0.5, 1), rng.uniform(1, 2.2), rng.uniform(0.13, 0.25)
+        )
+        for at_um in rng.normal(0, 0.3 * width_um, (int(rng.integers(1, 4)), 2))
+    )
+    return Thing("debris", _grime(rng), lumps=lumps, centre_um=centroid_um(lumps))
+
+
+def _crumb(rng: Generator) -> Thing:
+    """A grain or a rod, too thin to be a cell."""
+    width_um = rng.uniform(0.8, 2.2)
+    lump = _lump(rng, np.zeros(2), width_um, rng.uniform(1, (2.6 / width_um) ** 1.7), 0.08)
+    return Thing("debris", _grime(rng), lumps=(lump,))
+
+
+def _wandering(rng: Generator, length_um: float, curl: float) -> Floats:
+    headings = np.cumsum(rng.normal(0, curl, 12))
+    points = np.cumsum([np.cos(headings), np.sin(headings)], axis=1).T * length_um / 12
+    centred: Floats = points - points[6]
+    return centred
+
+
+def _fibre(rng: Generator) -> Thing:
+    path = _wandering(rng, log_uniform(rng, 12, 90), 0.2)
+    width_um, absorbance = log_uniform(rng, 0.6, 4), log_uniform(rng, 0.1, 0.7)
+    core = Stroke(path, width_um / 2, absorbance * rng.uniform(-0.5, 1))
+    strokes = (Stroke(path, width_um, absorbance), core)
+    return Thing("debris", Look(), strokes=strokes, haze_um=sometimes(rng, 0.4, 0.5, 2))
+
+
+def _scratch(rng: Generator) -> Thing:
+    path = _wandering(rng, log_uniform(rng, 5, 120), 0.04)
+    stroke = Stroke(path, log_uniform(rng, 0.5, 2), -log_uniform(rng, 0.08, 0.6))
+    return Thing("debris", Look(), strokes=(stroke,))
+
+
+def _smudge(rng: Generator) -> Thing:
+    """Dirt on the coverslip, far out of focus."""
+    width_um = log_uniform(rng, 5, 22)
+    look = Look(pigment=rng.uniform(0.04, 0.25), rim=sometimes(rng, 0.4, 0, 0.2), rim_um=2)
+    lump = _lump(rng, np.zeros(2), width_um, rng.uniform(1, 1.6), 0.08)
+    return Thing("debris", look, lumps=(lump,), haze_um=max(width_um * rng.uniform(0.25, 0.4), 2.5))

@@ -1,0 +1,119 @@
+"""How a cell looks in bright field, apart from its shape."""
+
+from dataclasses import dataclass, replace
+
+from numpy.random import Generator
+
+from coenocount.simulator.chance import factor, log_uniform, pick, sometimes
+
+# Blue, green and red gained for each unit of pigment. The grey level does not depend on them.
+Tint = tuple[float, float, float]
+GREEN: Tint = (-0.85, 0.27, -0.2)
+LUGOL_BROWN: Tint = (-0.8, -0.05, 0.4)
+STARVED_YELLOW: Tint = (-1.2, 0.14, 0.18)
+STAIN_BLUE: Tint = (0.7, -0.02, -0.23)
+COLOURLESS: Tint = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Look:
+    """Strengths are absorbances: 0.1 darkens by about a tenth, and a negative one brightens."""
+
+    pigment: float = 0.0
+    tint: Tint = COLOURLESS
+    dome: float = 0.5  # 0: evenly filled; 1: pigment follows the cell's thickness
+    mottle: float = 0.0
+    granules: float = 0.0
+    grain_um: float = 0.8
+    pyrenoid: float = 0.0  # or a nucleus or vacuole: a spot in a ring of the other sign
+    clear_patch: float = 0.0  # share of the pigment missing from one part of each cell
+    rim: float = 0.0
+    rim_um: float = 0.4
+    halo: float = 0.0  # brightens just outside the wall
+    halo_um: float = 0.8
+    glow: float = 0.0  # brightens the inside
+    glow_reach: float = 0.6  # share of the half width that glows
+    dimple: float = 0.0  # darkens the very centre
+    septum: float = 0.0  # where two cells of a coenobium meet
+    lensing: float = 0.0  # how strongly the cell gathers or spreads light when out of focus
+
+    @property
+    def contrast(self) -> float:
+        return max(self.pigment, 0.6 * abs(self.rim), 0.7 * self.glow)
+
+    def varied(self, rng: Generator, spread: float) -> "Look":
+        """One individual's version of this look."""
+        return replace(
+            self,
+            pigment=self.pigment * factor(rng, spread),
+            mottle=self.mottle * factor(rng, 2 * spread),
+            granules=self.granules * factor(rng, 2 * spread),
+            rim=self.rim * factor(rng, spread),
+            halo=self.halo * factor(rng, spread),
+            glow=self.glow * factor(rng, 1.5 * spread),
+            dimple=self.dimple * rng.uniform(0, 1.5),
+        )
+
+
+COLONY_STYLES = {"pigmented": 0.5, "rimmed": 0.24, "faint": 0.1, "clear": 0.1, "glowing": 0.06}
+SINGLE_STYLES = {"pigmented": 0.25, "rimmed": 0.22, "faint": 0.2, "clear": 0.15, "glowing": 0.18}
+
+
+def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Look:
+    """A look in one of the styles, for cells of about the given width."""
+    style = pick(rng, styles)
+    if style == "pigmented":
+        pigment = log_uniform(rng, 0.22, 1.4)
+        rim, glow = sometimes(rng, 0.7, 0, 0.5), pigment * sometimes(rng, 0.35, 0, 0.7)
+    elif style == "rimmed":
+        pigment = log_uniform(rng, 0.08, 0.6)
+        rim, glow = rng.uniform(0.25, 0.9), pigment * rng.uniform(0.3, 1.2) + rng.uniform(0, 0.2)
+    elif style == "faint":
+        pigment = rng.uniform(0.11, 0.28)
+        rim, glow = rng.uniform(0, 0.2), pigment * sometimes(rng, 0.4, 0, 0.6)
+    elif style == "clear":
+        pigment = rng.uniform(0, 0.08)
+        rim, glow = log_uniform(rng, 0.22, 0.9), sometimes(rng, 0.6, 0, 0.2)
+    else:
+        pigment = sometimes(rng, 0.3, 0, 0.15)
+        rim, glow = sometimes(rng, 0.85, 0.15, 0.9), rng.uniform(0.25, 0.7) + pigment
+    tints = {GREEN: 4.0, LUGOL_BROWN: 2.0, STARVED_YELLOW: 2.0, STAIN_BLUE: 1.0, COLOURLESS: 1.0}
+    look = Look(pigment, pick(rng, tints), rim=rim, glow=glow)
+    contrast, size = min(look.contrast, 0.7), (width_um / 4.5) ** 0.7
+    # Cells seen by their rim alone must keep it where they meet, or nobody could count them.
+    joins = {"rim": 5.0, "dark": 1.0} | ({"bright": 2.5, "faint": 1.0} if pigment > 0.2 else {})
+    septum = {
+        "rim": rim * rng.uniform(0.7, 1.4),
+        "dark": rim + contrast * rng.uniform(0.3, 0.9),
+        "bright": -pigment * rng.uniform(0.2, 0.9),
+        "faint": rim * rng.uniform(0.2, 0.6),
+    }[pick(rng, joins)]
+    return replace(
+        look,
+        dome=rng.uniform(0, 1),
+        mottle=contrast * sometimes(rng, 0.8, 0.03, 0.35),
+        granules=contrast * sometimes(rng, 0.55, 0.05, 0.55),
+        grain_um=log_uniform(rng, 0.45, 1.2) * size**0.6,
+        pyrenoid=contrast * sometimes(rng, 0.65, 0.15, 0.8) * pick(rng, {-1: 0.7, 1: 0.3}),
+        clear_patch=sometimes(rng, 0.4, 0.2, 0.9),
+        rim_um=log_uniform(rng, 0.25, 0.8) * size * (1.4 if style == "rimmed" else 1),
+        halo=contrast * sometimes(rng, 0.75, 0.05, 0.6),
+        halo_um=log_uniform(rng, 0.4, 1.4) * size,
+        glow_reach=rng.uniform(0.7, 1) if style == "glowing" else rng.uniform(0.35, 0.95),
+        dimple=glow * sometimes(rng, 0.4 if styles is SINGLE_STYLES else 0.0, 0.4, 1.3),
+        septum=septum,
+        lensing=contrast * sometimes(rng, 0.7, 0, 1.0),
+    )
+
+
+def empty_wall_look(rng: Generator, living: Look) -> Look:
+    """A thin outline, always well fainter than the living cells beside it."""
+    rim = min(living.contrast, 0.65) * rng.uniform(0.15, 0.5)
+    return Look(
+        pigment=rim * rng.uniform(0, 0.2),
+        mottle=rim * rng.uniform(0, 0.12),
+        rim=rim,
+        rim_um=rng.uniform(0.25, 0.45),
+        halo=rim * rng.uniform(0, 0.3),
+        septum=rim,
+    )
