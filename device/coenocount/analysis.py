@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -19,13 +18,11 @@ from coenocount.result import Count, Identification
 from coenocount.vision.cover import Cover, survey
 from coenocount.vision.flatten import FlatField, flatten, flatten_plain
 from coenocount.vision.geometry import Box, Ruling
-from coenocount.vision.objects import find_objects
+from coenocount.vision.objects import Model, find_objects
 from coenocount.vision.placement import Layout, Placed, check_photo_count, place
 from coenocount.vision.quality import Quality, measure_quality
 from coenocount.vision.ruling import find_ruling
 
-if TYPE_CHECKING:
-    from coenocount.models import Model
 
 UM_PER_PX_RANGE = (0.01, 3.0)
 MAX_IDENTIFY_MM2 = 4.0  # bounds the memory, since the photo is resampled to a fixed scale
@@ -43,7 +40,7 @@ class _View:
     quality: Quality
 
 
-def analyse(photos: Iterable[Photo], model: "Model", options: CountOptions) -> Count:
+def analyse(photos: Iterable[Photo], model: Model, options: CountOptions) -> Count:
     """Count one load, or raise a Refusal. Given a generator, it holds one photo at a time."""
     views: list[_View] = []
     for view in map(_view_of, photos):
@@ -67,7 +64,7 @@ def analyse(photos: Iterable[Photo], model: "Model", options: CountOptions) -> C
     ).checked()
 
 
-def identify(photo: Photo, um_per_px: float, model: "Model") -> Identification:
+def identify(photo: Photo, um_per_px: float, model: Model) -> Identification:
     """Find and class the objects of a photo that shows no ruling, and so no volume."""
     um_per_px = check_range("um_per_px", um_per_px, *UM_PER_PX_RANGE)
     area_mm2 = photo.grey.size * um_per_px**2 / 1e6
@@ -110,7 +107,7 @@ def _field(index: int, view: _View, layout: Layout) -> Field:
     """The pose only turns and shifts, so maps of the same degree fit exactly."""
     ruling = view.ruling
     left, top, right, bottom = ruling.central_um
-    grid_um = np.mgrid[left:right:8j, top:bottom:8j].reshape(2, -1).T  # type: ignore[misc]
+    grid_um = np.mgrid[left:right:8j, top:bottom:8j].reshape(2, -1).T
     grid_px = ruling.to_px(grid_um)
     return Field(
         photo=view.name,
@@ -133,7 +130,7 @@ def _squares(
         CountedSquare(
             row=int(square.row),
             column=int(square.column),
-            box_um=square.box_um._make(map(float, square.box_um)),
+            box_um=Box(*map(float, square.box_um)),
             field=int(square.field),
             centre_px=_point(views[square.field].ruling.to_px(np.array([square.centre_um]))[0]),
             covered_um2=cover.covered_um2,

@@ -49,7 +49,7 @@ class Count(Load):
     def with_object(
         self, index: int, cells: int, *, coenobia: int = 1, label: str | None = None
     ) -> Self:
-        """Set an object's cells. 0 rejects it, as "debris" unless `label` says "foreign" or such."""
+        """Set an object's cells. 0 rejects it, as "debris" unless `label` gives another reason."""
         objects = list(self.objects)
         _check_index("object", index, len(objects))
         objects[index] = _classed(objects[index], cells, coenobia, label)

@@ -1,6 +1,6 @@
 """Frozen records to JSON values and back, led by their annotations."""
 
-from dataclasses import is_dataclass
+from collections.abc import Callable
 from functools import cache
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 Json = dict[str, Any]
 Record = TypeVar("Record")
 
-_hints = cache(get_type_hints)
+_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def encode(record: object) -> Json:
@@ -31,7 +31,7 @@ def _typed(hint: Any, value: Any) -> Any:
     if isinstance(hint, UnionType) or not isinstance(value, list | dict):
         return value
     if isinstance(value, dict):
-        return decode(hint, value) if is_dataclass(hint) else value
+        return decode(hint, value)
     if get_origin(hint) is not tuple:
         return hint(*value)  # a named tuple
     item_hint = get_args(hint)[0]

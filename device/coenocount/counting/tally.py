@@ -10,14 +10,13 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from coenocount.counting.intervals import Estimate, chi_square_quantile, fay_feuer
+from coenocount.counting.limits import UNEVEN_LEVEL, UNEVEN_MIN_PER_SQUARE
 from coenocount.errors import UsageError
 from coenocount.vision.geometry import SQUARE_UM
 
 CLASSES = ("1", "2", "4", "8", "16", "other", "unresolved")
 UM3_PER_ML = 1e12
 CLUMP_ERROR = 0.3  # assumed relative standard deviation of the estimate for one clump
-UNEVEN_LEVEL = 0.01
-UNEVEN_MIN_PER_SQUARE = 1.0  # below this the chi-square test rejects too often
 
 
 def squares_volume_ml(squares: int, depth_um: float) -> float:
