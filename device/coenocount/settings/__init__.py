@@ -1,0 +1,28 @@
+"""The instrument's one settings file. This imports pydantic, so keep it out of a plain count."""
+
+from coenocount.settings.loading import load_settings, settings_path
+from coenocount.settings.schema import (
+    DIRECTIONS,
+    CameraSettings,
+    CountingSettings,
+    LampSettings,
+    RigSettings,
+    Section,
+    Settings,
+    SettingsPath,
+    StageSettings,
+)
+
+__all__ = [
+    "DIRECTIONS",
+    "CameraSettings",
+    "CountingSettings",
+    "LampSettings",
+    "RigSettings",
+    "Section",
+    "Settings",
+    "SettingsPath",
+    "StageSettings",
+    "load_settings",
+    "settings_path",
+]
