@@ -7,15 +7,24 @@ import numpy as np
 
 from coenocount.arrays import Floats, Ints, Mask, Points
 from coenocount.vision.flatten import UM_PER_PX, FlatField
+from coenocount.vision.geometry import LINE_PITCH_UM, SQUARE_UM
 from coenocount.vision.placement.pose import Pose
 
 SHRINK = 4
 STEP_UM = SHRINK * UM_PER_PX
-BLOB_SIGMA_UM = 3.5
+BLOB_SIGMA_UM = 3.0
 SPACING_PX = 3  # peaks nearer than this would be one object voting twice
-MIN_CONTRAST = 0.012  # absorbance, after smoothing
-MIN_CONTRAST_TO_NOISE = 5.0
+MIN_CONTRAST = 0.015  # absorbance, after smoothing
+MIN_CONTRAST_TO_NOISE = 3.0
+MIN_SHARE_OF_TYPICAL = 0.12  # below this are the halos and streaks of the stronger objects
 FIRM_FACTOR = 2.0
+LINE_RESIDUE = 0.2  # of a line's own absorbance
+CROSSINGS_UM = {LINE_PITCH_UM: 3.0, SQUARE_UM: 12.0}  # their pitch: how far their residue reaches
+RING_UM = 17.5  # a scratch, or the rim of an eyepiece, is still there on both sides at this distance
+
+_QUARTILE_OF_STEPS = 0.45  # of the size of the difference between two unit normal values
+_RING = RING_UM / STEP_UM * np.exp(2j * np.pi * np.arange(16).reshape(2, 8, 1) / 16)
+_RING_X, _RING_Y = np.rint([_RING.real, _RING.imag]).astype(int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,27 +66,61 @@ NO_BLOBS = Blobs(np.empty((0, 2)), np.empty(0), np.empty(0, bool), np.empty(0, b
 def find_blobs(flat: FlatField) -> Blobs:
     """Dark and bright objects alike, in the photo's ruling frame."""
     height, width = (side // SHRINK for side in flat.absorbance.shape)
-    whole = flat.absorbance[: height * SHRINK, : width * SHRINK]
-    small = cv2.resize(whole, (width, height), interpolation=cv2.INTER_LINEAR)
-    smooth = cv2.GaussianBlur(np.abs(small), (7, 7), BLOB_SIGMA_UM / STEP_UM)
+    crop = np.s_[: height * SHRINK, : width * SHRINK]
+    small = cv2.resize(flat.absorbance[crop], (width, height), interpolation=cv2.INTER_LINEAR)
+    smooth = cv2.GaussianBlur(np.abs(small, out=small), (7, 7), BLOB_SIGMA_UM / STEP_UM)
+    noise = _noise(smooth, flat.seen[crop][::SHRINK, ::SHRINK])
+    least = max(MIN_CONTRAST, MIN_CONTRAST_TO_NOISE * noise)
+    peaks_px, contrast = _peaks(smooth, least)
+    points_px = SHRINK * peaks_px + (SHRINK - 1) / 2
 
-    sample = smooth[::5, ::5][
-        flat.seen[:: 5 * SHRINK, :: 5 * SHRINK][: -(-height // 5), : -(-width // 5)] > 0
-    ]
-    low, level = np.percentile(sample, [16, 50]) if len(sample) else (0.0, 0.0)
-    least = max(MIN_CONTRAST, MIN_CONTRAST_TO_NOISE * (level - low))
+    # What is left of the lines repeats with the ruling, and would vote for every pose.
+    contrast -= LINE_RESIDUE * _line_strength(flat.lines, points_px)
+    if (clear := np.sort(contrast[contrast > least])).size:
+        least = max(least, MIN_SHARE_OF_TYPICAL * clear[len(clear) * 3 // 4])
+    points_um = flat.to_um(points_px)
+    firm = (contrast > FIRM_FACTOR * least) & ~_on_crossing(points_um)
+    return Blobs(points_um, contrast, firm, np.zeros_like(firm))[contrast > least]
 
+
+def _on_crossing(points_um: Points) -> Mask:
+    near = np.zeros(len(points_um), bool)
+    for pitch_um, reach_um in CROSSINGS_UM.items():
+        off_um = np.abs(points_um - pitch_um * np.rint(points_um / pitch_um))
+        near |= np.maximum(*off_um.T) < reach_um
+    return near
+
+
+def _noise(smooth: Floats, seen: Mask) -> float:
+    """The spread between near places, from the smaller differences, which objects hardly reach."""
+    sample, seen = smooth[::9, ::SPACING_PX], seen[::9, ::SPACING_PX]
+    steps = np.abs(np.diff(sample))[seen[:, 1:] & seen[:, :-1]]
+    return float(np.partition(steps, len(steps) // 4)[len(steps) // 4]) / _QUARTILE_OF_STEPS
+
+
+def _peaks(smooth: Floats, least: float) -> tuple[Points, Floats]:
+    """Their places, and their heights above the highest ridge that runs through them."""
+    height, width = smooth.shape
     around = cv2.dilate(smooth, np.ones((2 * SPACING_PX + 1,) * 2, np.uint8))
-    y, x = np.divmod(np.flatnonzero((smooth == around) & (smooth > level + least)), width)
-    inner = (x > 0) & (y > 0) & (x < width - 1) & (y < height - 1)
-    x, y = x[inner], y[inner]
-    peak = smooth[y, x]
-    fine_x = x + _summit(smooth[y, x - 1], peak, smooth[y, x + 1])
-    fine_y = y + _summit(smooth[y - 1, x], peak, smooth[y + 1, x])
-    points_px = SHRINK * np.column_stack([fine_x, fine_y]) + (SHRINK - 1) / 2
-    contrast = peak - level
-    points_um = np.array(flat.origin_um) + UM_PER_PX * points_px
-    return Blobs(points_um, contrast, contrast > FIRM_FACTOR * least, np.zeros(len(x), bool))
+    is_peak = ((smooth == around) & (smooth > least))[1:-1, 1:-1]
+    y, x = np.add(np.divmod(np.flatnonzero(is_peak), width - 2), 1)
+    heights = smooth[y, x]
+    ring = smooth[(y + _RING_Y).clip(0, height - 1), (x + _RING_X).clip(0, width - 1)]
+    contrast = heights - ring.min(axis=0).max(axis=0)
+    fine_x = x + _summit(smooth[y, x - 1], heights, smooth[y, x + 1])
+    fine_y = y + _summit(smooth[y - 1, x], heights, smooth[y + 1, x])
+    return np.column_stack([fine_x, fine_y])[contrast > least], contrast[contrast > least]
+
+
+def _line_strength(lines: Floats, points_px: Points) -> Floats:
+    """The mean size of the ruling's absorbance over a cross at each point."""
+    height, width = lines.shape
+    x, y = np.rint(points_px).astype(int).T[:, :, None]
+    arm_px = np.arange(-6, 7, 2)
+    along = lines[y, (x + arm_px).clip(0, width - 1)]
+    across = lines[(y + arm_px).clip(0, height - 1), x]
+    strength: Floats = (np.abs(along) + np.abs(across)).mean(axis=1) / 2
+    return strength
 
 
 def _summit(before: Floats, peak: Floats, after: Floats) -> Floats:
