@@ -16,7 +16,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from coenocount.arrays import Colour, Grey
 from coenocount.errors import Refusal, UsageError
@@ -31,6 +31,7 @@ MIN_SIDE_PX = 16
 SENSOR_BITS = (8, 10, 12, 14, 16)
 WIDENING_GAINS = (256, 257)  # editors multiply 8-bit levels by one of these to fill 16 bits
 PNG_BIT_DEPTH_OFFSET = 24
+OVERLAY_MARK = "coenocount overlay"  # in the EXIF Software tag
 COPY_AGAIN = "Copy it from the camera again."
 
 
@@ -56,9 +57,35 @@ def read_colour(source: Source, array_name: str = "array") -> Colour:
     return cv2.cvtColor(np.asarray(_read(source, array_name).convert("RGB")), cv2.COLOR_RGB2BGR)
 
 
+def is_photo(path: Path) -> bool:
+    """Whether this is an image, even a damaged one, that is not one of our overlays."""
+    try:
+        _read(path, "")
+    except Refusal as refusal:
+        return refusal.reason not in ("missing", "empty", "not-an-image", "overlay")
+    return True
+
+
+def check_header(source: Source) -> None:
+    """Refuse what shows without decoding, so that a bad last photo is told at once."""
+    if not isinstance(source, np.ndarray):
+        with _opened(source):
+            pass
+
+
 def _read(source: Source, array_name: str) -> Image.Image:
     if isinstance(source, np.ndarray):
         return _from_array(source, array_name)
+    with _opened(source) as image:
+        decoded = _decode(image, Path(source), printable(source))
+        if decoded.getexif().get(ExifTags.Base.Software) == OVERLAY_MARK:
+            message = f"{printable(source)} is an overlay. Count the original photos."
+            raise Refusal("overlay", message)
+        return decoded
+
+
+@contextmanager
+def _opened(source: object) -> Iterator[Image.Image]:
     if not isinstance(source, str | os.PathLike):
         raise UsageError(f"A photo is a path or a NumPy array, not {type(source).__name__}.")
     path, name = Path(source), printable(source)
@@ -68,7 +95,7 @@ def _read(source: Source, array_name: str) -> Image.Image:
             image = Image.open(file, formats=FORMATS)
             _check_size(name, *image.size)
             _check_tiff_is_whole(image, size_bytes)
-            return _decode(image, path, name)
+            yield image
 
 
 @contextmanager

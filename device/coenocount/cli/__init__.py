@@ -1,0 +1,56 @@
+"""The command line: one module a command.
+
+Those modules import nothing slow until their command runs, so that `--help` is quick.
+"""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from coenocount.cli import batch, count, demo, identify
+from coenocount.cli.exits import reporting
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # styled help would triple its time
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    demo.demo,
+    count.count,
+    identify.identify,
+    batch.batch,
+):
+    app.command()(reporting(command))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"coenocount {version('coenocount')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _describe(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Count Scenedesmus in a Neubauer chamber from microscope photos.
+
+    Exit status: 0 counted (flagged too), 2 wrong usage or settings, 3 photos refused.
+    """
+
+
+def main() -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its workers would spin from the moment it loads
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console without µ must not cost the result
+    app(prog_name="coenocount")
