@@ -23,7 +23,6 @@ from coenocount.vision.placement import Layout, Placed, check_photo_count, place
 from coenocount.vision.quality import Quality, measure_quality
 from coenocount.vision.ruling import find_ruling
 
-
 UM_PER_PX_RANGE = (0.01, 3.0)
 MAX_IDENTIFY_MM2 = 4.0  # bounds the memory, since the photo is resampled to a fixed scale
 OUTLINE_TOLERANCE_UM = 0.3
