@@ -1,103 +1,151 @@
-"""Telling the central area from any other lattice, by the weight and the shape of its lines."""
+"""Telling the central area from any other lattice, by the weight and the shape of its lines.
+
+The lines of each direction cross the whole chamber, so the central area is where two bands
+cross. A band has lines every 50 µm, every fourth of them triple.
+"""
 
 from dataclasses import dataclass
+from statistics import median
 from typing import Self
 
 import numpy as np
 
 from coenocount.arrays import Floats, Ints, Mask
 from coenocount.vision.geometry import SQUARES_PER_SIDE
-from coenocount.vision.ruling.profiles import ACROSS_UM, LINE_FILTER, MIDDLE
+from coenocount.vision.ruling.lattice import Survey
+from coenocount.vision.ruling.profiles import ACROSS_UM, masses, strengths
 
 LINES_PER_SQUARE = 4
 PRESENT_SHARE = 0.35  # of a single line's strength
 ABSENT_SHARE = 0.2
-TRIPLE_RATIO = 1.5
-CORE_UM = 9.0
-SPACINGS_UM = np.arange(0, 9, 0.1)
+LEAST_TRIPLE_RATIO = 1.5  # of masses; 3 in theory, 2 where the lines are clipped
+MOST_MISFITS = 0.15  # share of the lines
+# A corner square is a group square five times enlarged, except that its triple lines are not: on
+# the scale of a group square they would lie 1 µm apart or less, where true ones lie 2.5 to 5.
+LEAST_SPACING_UM = 1.8
+SPACINGS_UM = np.arange(0, 9, 0.2)
 
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """The lines of one direction that are in view, each with its typical profile."""
+    """The lines of one direction that are in view, each with its median profile."""
 
     numbers: Ints
     shapes: Floats
 
     @classmethod
     def of(cls, line: Ints, profiles: Floats) -> Self:
-        numbers, starts, counts = np.unique(np.sort(line), return_index=True, return_counts=True)
         order = np.argsort(line, kind="stable")
+        numbers, starts, counts = np.unique(line[order], return_index=True, return_counts=True)
         row = np.repeat(np.arange(len(numbers)), counts)
         table = np.full((len(numbers), len(ACROSS_UM), counts.max(initial=1)), np.inf, np.float32)
         table[row, :, np.arange(len(line)) - starts[row]] = profiles[order]
         table.sort(axis=2)
-        every = np.arange(len(numbers))
-        shapes = (table[every, :, counts // 2] + table[every, :, (counts - 1) // 2]) / 2
-        return cls(numbers, shapes)
-
-    @property
-    def strengths(self) -> Floats:
-        return np.asarray(self.shapes @ LINE_FILTER[:, MIDDLE - 1 : MIDDLE + 2]).max(axis=1)
-
-    @property
-    def masses(self) -> Floats:
-        """The area under each line, which blur keeps and three lines treble."""
-        core = np.abs(ACROSS_UM) <= CORE_UM
-        return self.shapes[:, core].mean(axis=1) - np.median(self.shapes[:, ~core], axis=1)
+        # One segment alone may be a cell, or be hidden by one.
+        kept = np.flatnonzero(counts > 1)
+        middle = table[kept, :, counts[kept] // 2] + table[kept, :, (counts[kept] - 1) // 2]
+        return cls(numbers[kept], middle / 2)
 
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """The run of 50 µm lines in one direction. `first` and `last` are numbers of triple lines."""
+    """`first` and `last` number the triple lines round the squares that are in view."""
 
     first: int
     last: int
-    is_edge: tuple[bool, bool]
-    single: Floats
+    is_bare: tuple[bool, bool]  # lines were looked for before and after it, and there are none
+    single: Floats  # typical profiles
     triple: Floats
 
-    def holds(self, span: Ints) -> Mask:
+    @property
+    def squares(self) -> int:
+        return (self.last - self.first) // LINES_PER_SQUARE
+
+    def has_line(self, line: Ints) -> Mask:
+        return (line >= self.first) & (line <= self.last)
+
+    def has_span(self, span: Ints) -> Mask:
         return (span >= self.first) & (span < self.last)
 
+    def is_triple(self, line: Ints) -> Mask:
+        return np.asarray((line - self.first) % LINES_PER_SQUARE == 0)
 
-def find_band(lines: Lines) -> Band | None:
-    """The band that the seed, line 0, lies in; None unless every fourth line is heavier."""
-    numbers, strengths = lines.numbers, lines.strengths
-    near = np.abs(numbers) <= 1
-    if near.sum() < 3 or strengths[near].min() <= 0:
+
+def find_bands(survey: Survey) -> tuple[Band, Band] | None:
+    """The bands of upright and of level lines through the seed, if it is in the central area."""
+    bands: list[Band] = []
+    for axis in (0, 1, 0):  # each band says where along the other's lines to look
+        within = bands[-1].has_span(survey.span) if bands else np.abs(survey.span + 0.5) < 5
+        within &= survey.axis == axis
+        band = _find_band(Lines.of(survey.line[within], survey.profiles[within]))
+        if band is None:
+            return None
+        bands.append(band)
+    _, down, across = bands
+    if min(triple_spacing_um(across), triple_spacing_um(down)) < LEAST_SPACING_UM:
         return None
-    present = strengths > PRESENT_SHARE * np.sort(strengths[near])[:2].mean()
+    return across, down
+
+
+def edges(survey: Survey, axis: int, band: Band, other: Band) -> tuple[bool, bool]:
+    """Whether the central area ends before and after this band.
+
+    Glare or a bubble hides lines too, so their absence counts only where the other band's lines
+    are seen to run on.
+    """
+    if band.squares == SQUARES_PER_SIDE:
+        return True, True
+    crossing = (survey.axis != axis) & other.has_line(survey.line)
+    clear = strengths(survey.profiles) > PRESENT_SHARE * strengths(other.single[None])
+
+    def runs_on(span: int) -> bool:
+        beyond = clear[crossing & (survey.span == span)]
+        return bool(len(beyond) and beyond.mean() > 0.6)
+
+    return band.is_bare[0] and runs_on(band.first - 1), band.is_bare[1] and runs_on(band.last)
+
+
+def triple_spacing_um(band: Band) -> float:
+    """How far apart three single lines must lie to look like the triple, whatever the blur."""
+    offsets = ACROSS_UM + np.multiply.outer([-1, 0, 1], SPACINGS_UM)[..., None]
+    models = np.interp(offsets, ACROSS_UM, band.single).sum(axis=0)
+    models -= models.mean(axis=1, keepdims=True)
+    return float(SPACINGS_UM[(models @ band.triple / np.linalg.norm(models, axis=1)).argmax()])
+
+
+def _find_band(lines: Lines) -> Band | None:
+    numbers, strength = lines.numbers, strengths(lines.shapes)
+    at_seed = np.sort(strength[np.abs(numbers) <= 1])
+    if len(at_seed) < 2 or at_seed[0] <= 0:
+        return None
+    present = strength > PRESENT_SHARE * at_seed[:-1].mean()
     run = _run_through_seed(numbers, present)
-    phases = numbers % LINES_PER_SQUARE
-    weights = [
-        np.median(lines.masses[run & (phases == p)]) if (run & (phases == p)).any() else 0
-        for p in range(4)
+    phase = _triple_phase(numbers[run], masses(lines.shapes[run]))
+    if phase is None:
+        return None
+    square, place = np.divmod(numbers - phase, LINES_PER_SQUARE)
+    inner = place > 0
+    ruled = [
+        s for s in np.unique(square[run & inner]) if present[inner & (square == s)].mean() > 0.5
     ]
-    phase = int(np.argmax(weights))
-    triple, single = run & (phases == phase), run & (phases != phase)
-    if single.sum() < 2 or weights[phase] < TRIPLE_RATIO * sorted(weights)[-2]:
+    if not 0 < len(ruled) <= SQUARES_PER_SIDE or ruled[-1] - ruled[0] >= len(ruled):
         return None
-    squares = (numbers - phase) // LINES_PER_SQUARE
-    inner = phases != phase
-    ruled = [s for s in np.unique(squares[single]) if present[inner & (squares == s)].mean() > 0.5]
-    if not ruled or len(ruled) != ruled[-1] - ruled[0] + 1 or len(ruled) > SQUARES_PER_SIDE:
-        return None
-    faint = strengths < ABSENT_SHARE * np.median(strengths[single])
-
-    def ends(square: int, boundary: int) -> bool:
-        beyond = inner & (squares == square)
-        bounded = (triple & (numbers == boundary)).any()
-        return len(ruled) == SQUARES_PER_SIDE or bool(
-            bounded and beyond.any() and faint[beyond].all()
-        )
-
     first, last = (int(phase + LINES_PER_SQUARE * s) for s in (ruled[0], ruled[-1] + 1))
-    is_edge = ends(ruled[0] - 1, first), ends(ruled[-1] + 1, last)
-    if all(is_edge) and len(ruled) < SQUARES_PER_SIDE:
+    run &= (numbers >= first) & (numbers <= last)
+    if (run & inner).sum() < 2 or not (run & ~inner).any():
         return None
+    faint = strength < ABSENT_SHARE * median(strength[run & inner].tolist())
+
+    def is_bare(boundary: int, beyond: Mask) -> bool:
+        return bool((run & (numbers == boundary)).any() and beyond.any() and faint[beyond].all())
+
+    before = is_bare(first, inner & (square == ruled[0] - 1))
+    after = is_bare(last, inner & (square == ruled[-1] + 1))
+    if before and after and len(ruled) < SQUARES_PER_SIDE:
+        return None
+    single, triple = (lines.shapes[run & kind].mean(axis=0) for kind in (inner, ~inner))
     return Band(
-        first, last, is_edge, *(_symmetric(lines.shapes[kind]) for kind in (single, triple))
+        first, last, (before, after), (single + single[::-1]) / 2, (triple + triple[::-1]) / 2
     )
 
 
@@ -105,17 +153,18 @@ def _run_through_seed(numbers: Ints, present: Mask) -> Mask:
     """Lines joined to line 0 with no two missing together, as debris may hide one."""
     found = numbers[present]
     runs = np.cumsum(np.diff(found, prepend=found[0]) > 2)
-    return np.isin(numbers, found[runs == runs[np.abs(found).argmin()]])
+    ours = found[runs == runs[np.abs(found).argmin()]]
+    return present & (numbers >= ours[0]) & (numbers <= ours[-1])
 
 
-def _symmetric(shapes: Floats) -> Floats:
-    shape = shapes.mean(axis=0)
-    return np.asarray(shape + shape[::-1]) / 2
-
-
-def triple_spacing_um(band: Band) -> float:
-    """How far apart three single lines must lie to look like the triple. Blur does not bias it."""
-    offsets = ACROSS_UM + np.multiply.outer([-1, 0, 1], SPACINGS_UM)[..., None]
-    models = np.interp(offsets, ACROSS_UM, band.single).sum(axis=0)
-    models -= models.mean(axis=1, keepdims=True)
-    return float(SPACINGS_UM[(models @ band.triple / np.linalg.norm(models, axis=1)).argmax()])
+def _triple_phase(numbers: Ints, mass: Floats) -> int | None:
+    """Which line in four is triple, if one is, and the rest are not."""
+    phases = numbers % LINES_PER_SQUARE
+    typical = [median(mass[phases == p].tolist() or [0.0]) for p in range(LINES_PER_SQUARE)]
+    single, triple = sorted(typical)[-2:]
+    phase = typical.index(triple)
+    excess = (mass - single) / max(triple - single, 1e-9)
+    misfits = np.where(phases == phase, excess < 0.2, excess > 0.7)
+    if single <= 0 or triple < LEAST_TRIPLE_RATIO * single or misfits.mean() > MOST_MISFITS:
+        return None
+    return phase

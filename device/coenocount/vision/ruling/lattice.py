@@ -6,6 +6,8 @@ Bayesian regression, so it knows how far it can be trusted: only segments whose 
 to well under half a pitch are looked for, and the lattice cannot slip by a line.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from coenocount.arrays import Floats, Ints, Mask, Points
@@ -23,6 +25,18 @@ TRUSTED_UM = 5.0
 SEGMENT_ERROR_UM = 0.7
 FAINTEST_SHARE = 0.25
 MOST_ROUNDS = 12
+PLENTY_SEGMENTS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The segments in view, each with its profile where the map puts it. Lines are positive."""
+
+    segment: Ints
+    axis: Ints  # the coordinate that its line fixes
+    line: Ints  # the number of its line
+    span: Ints  # it runs from the crossing line of this number to the next
+    profiles: Floats
 
 
 class Lattice:
@@ -35,42 +49,49 @@ class Lattice:
         self._centre_um = (outline_um.min(axis=0) + outline_um.max(axis=0)) / 2
         self._radius_um = float(np.hypot(*(outline_um - self._centre_um).T).max())
         self._prior = np.diag((self._radius_um * PRIOR_SHARE[POWERS.sum(axis=1)]) ** -2.0)
-        # axis: the coordinate that a segment's line fixes; line: which one; span: where along it.
-        self.axis, self.line, self.span, self._middles_um = _segments(outline_um)
+        self._axis, self._line, self._span, self._middles_um = _segments(outline_um)
         self._terms, *self._slopes = self._terms_at(self._middles_um)
         self._bend = np.zeros((len(POWERS), 2))  # the map, less the seed's own plain lattice
         self._covariance = np.zeros((2, len(POWERS), len(POWERS)))
-        self._seen_um = np.zeros(len(self.axis))
-        self._weights = np.zeros(len(self.axis))
+        self._seen_um = np.zeros(len(self._axis))
+        self._weights = np.zeros(len(self._axis))
 
     def grow(self) -> bool:
         """Take in every segment within reach. False if the seed is not part of a lattice."""
-        fresh = np.abs(self._middles_um).max(axis=1) < 1.1 * LINE_PITCH_UM
-        tried, strengths = fresh.copy(), np.zeros(len(fresh))
-        for turn in range(MOST_ROUNDS):
-            chosen = np.flatnonzero(fresh)
-            contrast, whole = self.profiles(chosen)
-            offsets_um, strength = profiles.locate(contrast)
-            strengths[chosen] = strength * whole
-            if turn == 0:
-                typical = np.median(strengths[chosen])
-                if typical <= 0:
-                    return False
-            self._record(chosen, offsets_um, strengths[chosen] > FAINTEST_SHARE * typical)
-            self._fit(tolerances_um=(4, 2))
-            fresh = ~tried & (self.doubt_um() < TRUSTED_UM)
-            tried |= fresh
-            if not fresh.any():
+        tried = np.abs(self._middles_um).max(axis=1) < 1.1 * LINE_PITCH_UM
+        fresh = np.flatnonzero(tried)
+        offsets_um, strength = self._locate(fresh)
+        faintest = FAINTEST_SHARE * np.sort(strength)[len(fresh) // 2]
+        if (strength > faintest).mean() < 0.6:
+            return False
+        for _ in range(MOST_ROUNDS):
+            self._record(fresh, offsets_um, strength > faintest)
+            self._fit(tolerances_um=(10, 3))
+            fresh = np.flatnonzero(~tried & (self._doubt_um() < TRUSTED_UM))
+            if not len(fresh):
                 break
+            tried[fresh] = True
+            offsets_um, strength = self._locate(fresh)
+        self._fit(tolerances_um=(2,))
         return True
+
+    def survey(self) -> Survey:
+        trusted = np.flatnonzero(self._doubt_um() < TRUSTED_UM)
+        contrast, whole = self._sample(trusted)
+        seen = trusted[whole]
+        return Survey(seen, self._axis[seen], self._line[seen], self._span[seen], contrast[whole])
 
     def refine(self, chosen: Ints, offsets_um: Floats, found: Mask) -> None:
         """Fit again, with better places for some segments and little heed to the others."""
         self._weights *= 0.02
         self._record(chosen, offsets_um, found, weight=2)
-        self._fit(tolerances_um=(1.5, 1))
+        self._fit(tolerances_um=(3, 1.5))
 
-    def profiles(self, chosen: Ints) -> tuple[Floats, Mask]:
+    def _locate(self, chosen: Ints) -> tuple[Floats, Floats]:
+        contrast, whole = self._sample(chosen)
+        return profiles.locate(contrast * whole[:, None])
+
+    def _sample(self, chosen: Ints) -> tuple[Floats, Mask]:
         """Profiles, lines positive, where the map now puts these segments; and which are whole."""
         to_photo = self._px_per_um * self._seed.axes
         middles = self._middles_um[chosen] + self._terms[chosen] @ self._bend
@@ -78,16 +99,16 @@ class Lattice:
             (unit + slope[chosen] @ self._bend) @ to_photo
             for unit, slope in zip(np.eye(2), self._slopes, strict=True)
         )
-        upright = self.axis[chosen, None] == 0
-        contrast, whole = profiles.sample(
+        upright = self._axis[chosen, None] == 0
+        return profiles.sample(
             self._view,
             self._seed.crossing_px + middles @ to_photo,
             np.where(upright, x_step, y_step),
             np.where(upright, y_step, x_step),
+            self._seed.polarity,
         )
-        return self._seed.polarity * contrast, whole
 
-    def doubt_um(self) -> Floats:
+    def _doubt_um(self) -> Floats:
         """The standard error of the map at each segment."""
         variance = self._terms @ self._covariance.sum(axis=0)
         return np.asarray(np.sqrt(np.einsum("ij,ij->i", variance, self._terms) / 2))
@@ -113,9 +134,9 @@ class Lattice:
         )
 
     def _record(self, chosen: Ints, offsets_um: Floats, found: Mask, weight: float = 1) -> None:
-        own = np.arange(len(chosen)), self.axis[chosen]
+        own = np.arange(len(chosen)), self._axis[chosen]
         stretch = 1 + np.choose(
-            self.axis[chosen],
+            self._axis[chosen],
             [s[chosen] @ b for s, b in zip(self._slopes, self._bend.T, strict=True)],
         )
         self._seen_um[chosen] = (self._terms[chosen] @ self._bend)[own] + stretch * offsets_um
@@ -124,14 +145,13 @@ class Lattice:
     def _fit(self, tolerances_um: tuple[float, ...]) -> None:
         """Reweighted least squares: a cell taken for a line ends with almost no weight."""
         for axis in (0, 1):
-            used = np.flatnonzero((self.axis == axis) & (self._weights > 0))
+            used = np.flatnonzero((self._axis == axis) & (self._weights > 0))
             terms, seen_um, weights = self._terms[used], self._seen_um[used], self._weights[used]
-            for tolerance_um in (3 * tolerances_um[0], *tolerances_um):
+            for tolerance_um in tolerances_um:
                 miss = (seen_um - terms @ self._bend[:, axis]) / tolerance_um
                 weighted = terms.T * (weights / (1 + miss**2) ** 2)
-                precision = weighted @ terms + self._prior
-                self._bend[:, axis] = np.linalg.solve(precision, weighted @ seen_um)
-            self._covariance[axis] = np.linalg.inv(precision)
+                self._covariance[axis] = np.linalg.inv(weighted @ terms + self._prior)
+                self._bend[:, axis] = self._covariance[axis] @ (weighted @ seen_um)
 
 
 def _segments(outline_um: Points) -> tuple[Ints, Ints, Ints, Points]:
@@ -139,5 +159,8 @@ def _segments(outline_um: Points) -> tuple[Ints, Ints, Ints, Points]:
     low = np.floor(1.12 * outline_um.min(axis=0) / LINE_PITCH_UM).clip(-REACH_LINES, -1)
     high = np.ceil(1.12 * outline_um.max(axis=0) / LINE_PITCH_UM).clip(1, REACH_LINES)
     x, y = np.mgrid[low[0] : high[0] + 1, low[1] : high[1] + 1].reshape(2, -1).astype(int)
+    if 2 * len(x) > PLENTY_SEGMENTS:
+        kept = ((x + y) % 2 == 0) | (np.maximum(np.abs(x), np.abs(y)) <= 2)
+        x, y = x[kept], y[kept]
     middles = np.r_[np.c_[x, y + 0.5], np.c_[x + 0.5, y]] * LINE_PITCH_UM
     return np.repeat([0, 1], len(x)), np.r_[x, y], np.r_[y, x], middles

@@ -12,28 +12,31 @@ ALONG_UM = np.linspace(-14, 14, 5, dtype=np.float32)  # stops short of the cross
 MIDDLE = len(ACROSS_UM) // 2
 TRIPLE_HALF_WIDTH_UM = 7.0
 SEARCH_UM = 12.0
+BLACK_LEVEL = 10  # keeps the noise of a dark field finite
+CORE = np.abs(ACROSS_UM) <= 9
+BASIS = np.stack(np.broadcast_arrays(np.float32(1), ACROSS_UM, ALONG_UM[:, None]))
 
 
 def sample(
-    view: View, centres_px: Points, across_px: Points, along_px: Points
+    view: View, centres_px: Points, across_px: Points, along_px: Points, polarity: int
 ) -> tuple[Floats, Mask]:
-    """Profiles as contrast to their background, and which of them have a whole line in view.
+    """Profiles as contrast, lines positive, and which of them have a whole line in view.
 
     `across_px` and `along_px` are steps of 1 µm. The median along the line drops cells on it.
     """
     level = view.level_for(1.2 * STEP_UM * float(np.hypot(*across_px.T).mean()))
-    basis = np.stack(np.broadcast_arrays(np.float32(1), ACROSS_UM, ALONG_UM[:, None]))
     frames = np.stack([centres_px, across_px, along_px], axis=2).astype(np.float32)
-    lit = view.shows(*(frames[:, axis] @ basis[:, len(ALONG_UM) // 2] for axis in (0, 1)))
+    lit = view.shows(*(frames[:, axis] @ BASIS[:, len(ALONG_UM) // 2] for axis in (0, 1)))
     frames[:, :, 0] = to_level(frames[:, :, 0], level)
     frames[:, :, 1:] /= 2**level
-    x, y = (frames[:, axis] @ basis.reshape(3, -1) for axis in (0, 1))
+    x, y = (frames[:, axis] @ BASIS.reshape(3, -1) for axis in (0, 1))
     patches = cv2.remap(view.levels[level], x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     rows = patches.reshape(len(frames), len(ALONG_UM), -1).transpose(1, 0, 2)
     profiles = _median_of_five(*np.ascontiguousarray(rows)).astype(np.float32)
-    ranked = np.sort(np.where(lit, profiles, np.float32(256))[:, ::2], axis=1)
-    background = ranked[np.arange(len(ranked)), lit[:, ::2].sum(axis=1) // 2, None]
-    contrast = lit * (profiles - background) / (background + 10)
+    # Beside the rim a triple line fills most of what is lit, so the median would be on it.
+    ranked = np.sort(np.where(lit, polarity * profiles, np.float32(256))[:, ::2], axis=1)
+    background = ranked[np.arange(len(ranked)), lit[:, ::2].sum(axis=1) // 4, None]
+    contrast = lit * (polarity * profiles - background) / (np.abs(background) + BLACK_LEVEL)
     return contrast, lit[:, np.abs(ACROSS_UM) <= TRIPLE_HALF_WIDTH_UM].all(axis=1)
 
 
@@ -43,14 +46,26 @@ def _median_of_five(a: Floats, b: Floats, c: Floats, d: Floats, e: Floats) -> Fl
     return np.asarray(np.maximum(np.minimum(low, high), np.minimum(np.maximum(low, high), e)))
 
 
-def _line_filter() -> Floats:
-    """A difference of Gaussians at each place, wide enough to see a triple line as one."""
+def _bell(sigma_um: float, side: int = 0) -> Floats:
+    """Column k averages a profile round its sample k, or on one side of it only."""
     distance = ACROSS_UM[:, None] - ACROSS_UM
-    narrow, wide = (np.exp(-0.5 * (distance / sigma_um) ** 2) for sigma_um in (4, 10))
-    return np.asarray(narrow / narrow.sum(axis=0) - wide / wide.sum(axis=0))
+    weights = np.exp(-0.5 * (distance / sigma_um) ** 2) * (side * distance >= 0)
+    return np.asarray(weights / weights.sum(axis=0))
 
 
-LINE_FILTER = _line_filter()
+# Wide enough to see a triple line as one.
+LINE_FILTER = _bell(4) - _bell(10)
+SIDE_FILTERS = np.stack([(_bell(4) - _bell(10, side))[:, MIDDLE] for side in (-1, 1)], axis=1)
+
+
+def strengths(profiles: Floats) -> Floats:
+    """How far the middle of each profile stands above both sides: a line does, an edge does not."""
+    return np.asarray(profiles @ SIDE_FILTERS).min(axis=1)
+
+
+def masses(profiles: Floats) -> Floats:
+    """The area under each line, which blur keeps and three lines treble."""
+    return np.asarray(profiles[:, CORE].mean(axis=1) - profiles[:, ~CORE].mean(axis=1))
 
 
 def locate(profiles: Floats) -> tuple[Floats, Floats]:

@@ -5,83 +5,81 @@ import numpy as np
 from coenocount.arrays import Floats, Grey, Points
 from coenocount.errors import Refusal
 from coenocount.vision.geometry import LINE_PITCH_UM, SQUARE_UM, Box, Polynomial, Ruling
-from coenocount.vision.ruling.central import (
-    LINES_PER_SQUARE,
-    Band,
-    Lines,
-    find_band,
-    triple_spacing_um,
-)
-from coenocount.vision.ruling.lattice import TRUSTED_UM, Lattice
-from coenocount.vision.ruling.profiles import align
+from coenocount.vision.ruling.central import Band, edges, find_bands
+from coenocount.vision.ruling.lattice import Lattice, Survey
+from coenocount.vision.ruling.profiles import align, strengths
 from coenocount.vision.ruling.seeds import find_seeds
 from coenocount.vision.ruling.view import View
 
-SEARCH_SIZES_PX = (640, 1280)
-MOST_SEEDS = 5
-# A corner square is a group square five times enlarged, except that its triple lines are not: on
-# the scale of a group square they would lie 1 µm apart or less, where true ones lie 2.5 to 5.
-LEAST_SPACING_UM = 1.7
+LEAST_MATCH = 0.3  # of the typical line's response
+LEAST_FOUND = 0.6  # share of the segments
 INVERSE_DEGREE = 7
 
 
 def find_ruling(grey: Grey) -> Ruling:
     """The central area of an improved Neubauer ruling, whole or in part, or a Refusal."""
     view = View.of(grey)
-    for size_px in SEARCH_SIZES_PX:
-        for seed in find_seeds(view, size_px)[:MOST_SEEDS]:
-            lattice = Lattice(view, seed)
-            if lattice.grow() and (bands := _central_bands(lattice)):
-                return _ruling(view, lattice, *bands)
+    has_squares = False
+    for seed in find_seeds(view):
+        lattice = Lattice(view, seed)
+        if not lattice.grow():
+            continue
+        survey = lattice.survey()
+        if not _is_ruled(survey):
+            continue
+        has_squares = True
+        bands = find_bands(survey)
+        if bands and _refine(lattice, survey, bands):
+            return _ruling(view, lattice, survey, *bands)
+    if has_squares:
+        raise Refusal(
+            "not_central",
+            "The squares in view are not those of the central area: this is a corner square, or "
+            "not an improved Neubauer ruling. Centre the 5 x 5 squares that each hold 4 x 4 small "
+            "ones inside triple lines, and photograph again.",
+        )
     raise Refusal(
         "no_ruling",
-        "The central area of an improved Neubauer ruling is not in view. Centre the squares of "
-        "4 x 4 small ones inside triple lines, focus on the lines and photograph again.",
+        "No small squares are in view: this is a side square, the chamber's margin or a plain "
+        "slide, or the lines are out of focus. Centre the 5 x 5 squares of the central area, focus "
+        "on the lines, and photograph again.",
     )
 
 
-def _central_bands(lattice: Lattice) -> tuple[Band, Band] | None:
-    chosen = np.flatnonzero(lattice.doubt_um() < TRUSTED_UM)
-    profiles, whole = lattice.profiles(chosen)
-    chosen, profiles = chosen[whole], profiles[whole]
-    axis, line, span = lattice.axis[chosen], lattice.line[chosen], lattice.span[chosen]
-    bands: list[Band] = []
-    for own in (0, 1, 0):
-        within = bands[-1].holds(span) if bands else np.abs(span + 0.5) < LINES_PER_SQUARE
-        within &= axis == own
-        band = find_band(Lines.of(line[within], profiles[within]))
-        if band is None:
-            return None
-        bands.append(band)
-    across, down = bands[2], bands[1]
-    if min(triple_spacing_um(across), triple_spacing_um(down)) < LEAST_SPACING_UM:
-        return None
-    offsets_um, found, used = (
-        np.zeros(len(chosen)),
-        np.zeros(len(chosen), bool),
-        np.zeros(len(chosen), bool),
-    )
-    for own, band in enumerate((across, down)):
-        inside = (axis == own) & (line >= band.first) & (line <= band.last)
-        is_triple = (line - band.first) % LINES_PER_SQUARE == 0
-        for kind, template in (
-            (inside & is_triple, band.triple),
-            (inside & ~is_triple, band.single),
-        ):
-            offsets_um[kind], strength = align(profiles[kind], template)
-            found[kind] = strength > 0.3 * template.var() * len(template)
-        used |= inside
-    lattice.refine(chosen[used], offsets_um[used], found[used])
-    return across, down
+def _is_ruled(survey: Survey) -> bool:
+    """Whether the segments round the seed are alike, as those of lines are and cells are not."""
+    near = survey.profiles[(np.abs(survey.line) <= 1) & (np.abs(survey.span + 0.5) < 3)]
+    if len(near) < 8:
+        return False
+    strength = np.sort(strengths(near))
+    return bool(strength[len(near) // 4] > 0.25 * strength[len(near) * 3 // 4] > 0)
 
 
-def _ruling(view: View, lattice: Lattice, across: Band, down: Band) -> Ruling:
+def _refine(lattice: Lattice, survey: Survey, bands: tuple[Band, Band]) -> bool:
+    """Fit the map to the bands' own line shapes. False if too few segments have them."""
+    offsets_um = np.zeros(len(survey.segment))
+    used, found, central = np.zeros((3, len(survey.segment)), bool)
+    for axis, band in enumerate(bands):
+        own = (survey.axis == axis) & band.has_line(survey.line)
+        is_triple = band.is_triple(survey.line)
+        for kind, shape in ((own & is_triple, band.triple), (own & ~is_triple, band.single)):
+            offsets_um[kind], match = align(survey.profiles[kind], shape)
+            found[kind] = match > LEAST_MATCH * shape.var() * len(shape)
+        used |= own
+        central |= own & bands[1 - axis].has_span(survey.span)
+    lattice.refine(survey.segment[used], offsets_um[used], found[used])
+    return bool(found[central].mean() >= LEAST_FOUND)
+
+
+def _ruling(view: View, lattice: Lattice, survey: Survey, across: Band, down: Band) -> Ruling:
     to_px = lattice.to_px(LINE_PITCH_UM * np.array([across.first, down.first]))
-    central = Box(0.0, 0.0, *(LINE_PITCH_UM * (band.last - band.first) for band in (across, down)))
     to_um = _inverse(to_px, view)
-    is_edge = across.is_edge[0], down.is_edge[0], across.is_edge[1], down.is_edge[1]
+    central = Box(0.0, 0.0, SQUARE_UM * across.squares, SQUARE_UM * down.squares)
+    (left, right), (top, bottom) = edges(survey, 0, across, down), edges(survey, 1, down, across)
     um_per_px = SQUARE_UM / _mean_side_px(to_px, central, view)
-    return Ruling(to_px, to_um, um_per_px, to_um(view.outline_px), central, is_edge)
+    return Ruling(
+        to_px, to_um, um_per_px, to_um(view.outline_px), central, (left, top, right, bottom)
+    )
 
 
 def _inverse(to_px: Polynomial, view: View) -> Polynomial:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from coenocount.arrays import Floats, Grey
 from coenocount.vision.ruling.view import View, halve, to_level
@@ -12,6 +13,7 @@ from coenocount.vision.ruling.view import View, halve, to_level
 # Every scale is searched at the size where its pitch is one of these. There the three lines of a
 # boundary merge, so one filter finds single and triple lines alike.
 PITCHES_PX = range(9, 20)
+SEARCH_SIZES_PX = (640, 1280)  # the second is for views over 3.5 mm wide
 FLANK_PX = 3
 STRIP_PX = 8
 LEAST_CONTRAST = 0.6  # grey levels
@@ -28,22 +30,40 @@ class Seed:
     contrast: float
 
 
-def find_seeds(view: View, size_px: int) -> list[Seed]:
-    """The best seed of each octave and polarity, best first, with the view reduced to `size_px`."""
-    step_px = max(view.span_px / size_px, 1)
+@dataclass(frozen=True, eq=False)
+class _Octave:
+    """The view turned upright at one size, as profiles across each direction's lines."""
+
+    origin_px: Floats
+    step_px: float
+    strips: tuple[Floats, Floats]
+
+
+def find_seeds(view: View) -> Iterator[Seed]:
+    """The best seed of each octave, in the order in which they are worth trying."""
     axes = _line_directions(view)
+    for size_px in SEARCH_SIZES_PX:
+        octaves = list(_octaves(view, axes, max(view.span_px / size_px, 1)))
+        if size_px != SEARCH_SIZES_PX[0]:
+            del octaves[1:]
+        for polarity in (1, -1):
+            seeds = (_best_seed(octave, axes, polarity) for octave in octaves)
+            yield from sorted(filter(None, seeds), key=lambda seed: -seed.contrast)
+        if size_px >= view.span_px:
+            return
+
+
+def _octaves(view: View, axes: Floats, step_px: float) -> Iterator[_Octave]:
     corners = view.outline_px @ axes.T
     origin_px = corners.min(axis=0) @ axes
     size = np.ceil(np.ptp(corners, axis=0) / step_px).astype(int) + 1
     upright = _resample(view, origin_px, axes * step_px, size)
-    seeds = []
     while min(upright.shape) >= 3 * STRIP_PX:
-        for polarity, crossing, pitch, contrast in _best_crossings(upright):
-            crossing_px = origin_px + step_px * crossing @ axes
-            seeds.append(Seed(crossing_px, axes, pitch * step_px, polarity, contrast))
+        rows, columns = (side // STRIP_PX * STRIP_PX for side in upright.shape)
+        blocks = upright[:rows, :columns]
+        yield _Octave(origin_px, step_px, (_strips(blocks), _strips(cv2.transpose(blocks))))
         origin_px = origin_px + step_px / 2 * axes.sum(axis=0)
         upright, step_px = halve(upright), 2 * step_px
-    return sorted(seeds, key=lambda seed: -seed.contrast)
 
 
 def _resample(view: View, origin_px: Floats, steps_px: Floats, size: Floats) -> Grey:
@@ -81,19 +101,18 @@ def _line_directions(view: View) -> Floats:
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
 
 
-def _best_crossings(upright: Grey) -> Iterator[tuple[int, Floats, int, float]]:
-    rows, columns = (side // STRIP_PX for side in upright.shape)
-    upright = upright[: rows * STRIP_PX, : columns * STRIP_PX]
-    strips = _strips(upright), _strips(cv2.transpose(upright))
-    for polarity in (1, -1):
-        across, down = (_combs(_ridges(polarity * strip)) for strip in strips)
-        score = np.minimum(_pool(across), _pool(down).transpose(0, 2, 1))
-        pitch, row, column = np.unravel_index(score.argmax(), score.shape)
-        contrast = score[pitch, row, column] / GAIN
-        if contrast >= LEAST_CONTRAST:
-            x = _peak_near(across[pitch, row], int(column))
-            y = _peak_near(down[pitch, column], int(row))
-            yield polarity, np.array([x, y]), PITCHES_PX[pitch], float(contrast)
+def _best_seed(octave: _Octave, axes: Floats, polarity: int) -> Seed | None:
+    across, down = (_combs(_ridges(polarity * strips)) for strips in octave.strips)
+    score = np.minimum(_pool(across), _pool(down).transpose(0, 2, 1))
+    pitch, row, column = (int(k) for k in np.unravel_index(score.argmax(), score.shape))
+    contrast = float(score[pitch, row, column]) / GAIN
+    if contrast < LEAST_CONTRAST:
+        return None
+    crossing = np.array(
+        [_peak_near(across[pitch, row], column), _peak_near(down[pitch, column], row)]
+    )
+    crossing_px = octave.origin_px + octave.step_px * crossing @ axes
+    return Seed(crossing_px, axes, PITCHES_PX[pitch] * octave.step_px, polarity, contrast)
 
 
 def _strips(image: Grey) -> Floats:
@@ -107,7 +126,7 @@ def _ridges(strips: Floats) -> Grey:
     """Height above the higher flank, where it lasts for three strips: no edge or cell does."""
     padded = cv2.copyMakeBorder(strips, 0, 0, FLANK_PX, FLANK_PX, cv2.BORDER_REPLICATE)
     height = strips - np.maximum(padded[:, : -2 * FLANK_PX], padded[:, 2 * FLANK_PX :])
-    ridges = cv2.dilate(height.clip(0, 1000), np.ones((1, 3), np.uint8))
+    ridges = cv2.dilate(np.maximum(height, 0), np.ones((1, 3), np.uint8))
     return cv2.erode(ridges, np.ones((3, 1), np.uint8))
 
 
@@ -116,15 +135,12 @@ def _combs(ridges: Grey) -> Grey:
     reach, width = PITCHES_PX[-1], ridges.shape[1]
     padded = cv2.copyMakeBorder(ridges, 0, 0, reach, reach, cv2.BORDER_CONSTANT)
 
-    def pair(offset: int) -> tuple[Grey, Grey]:
-        return padded[:, reach - offset :][:, :width], padded[:, reach + offset :][:, :width]
-
-    return np.stack(
-        [
-            np.minimum(ridges, np.minimum(*pair(pitch))) - np.maximum(*pair(pitch // 2))
-            for pitch in PITCHES_PX
-        ]
-    )
+    shifted = sliding_window_view(padded, width, axis=1).transpose(1, 0, 2)
+    pitches = np.array(PITCHES_PX)
+    combs = np.minimum(shifted[reach - pitches], shifted[reach + pitches])
+    np.minimum(combs, ridges, out=combs)
+    combs -= np.maximum(shifted[reach - pitches // 2], shifted[reach + pitches // 2])
+    return np.asarray(combs)
 
 
 def _pool(combs: Grey) -> Grey:

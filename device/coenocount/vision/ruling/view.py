@@ -33,6 +33,7 @@ class View:
         outline = np.where(hull == 0, 0, outline)
         last = np.array(lit.shape[::-1]) - 1
         outline = np.where(hull == last, np.array(grey.shape[::-1]) - 1, outline)
+        lit = cv2.erode(lit, np.ones((3, 3), np.uint8))  # the field stop's edge is soft
         return cls(tuple(levels), lit, _subdivide(outline))
 
     @property
