@@ -48,8 +48,7 @@ def photograph(
     """A photo, `size_px` wide and high, centred on a point. `rng` gives only the sensor noise."""
     lens = Lens(optics, centre_um, size_px)
     ruling = lens.ruling()
-    columns, rows = (np.arange(side, dtype=np.float32) for side in size_px)
-    floor = ruled_floor(optics, *lens.to_um(columns[None], rows[:, None]))
+    floor = ruled_floor(lens)
     passed = _specks(load, lens, ruling)
     pigments: list[_Patch] = []
     for thing, axes_px, view in _sightings(load, lens, ruling):

@@ -1,7 +1,9 @@
 """Random draws that the simulator's parts share."""
 
 import math
+from bisect import bisect
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import TypeVar
 
 import cv2
@@ -28,8 +30,8 @@ def factor(rng: Generator, spread: float) -> float:
 
 
 def pick(rng: Generator, weights: Mapping[T, float]) -> T:
-    ends = np.cumsum(list(weights.values()))
-    return list(weights)[int(np.searchsorted(ends, rng.random() * ends[-1], side="right"))]
+    ends = list(accumulate(weights.values()))
+    return list(weights)[bisect(ends, rng.random() * ends[-1])]
 
 
 def new_seed(rng: Generator) -> int:
@@ -43,5 +45,7 @@ def clouds(rng: Generator, shape: tuple[int, ...], grain_px: float) -> Floats:
     knots = rng.standard_normal(
         (int(height / grain_px) + 2, int(width / grain_px) + 2), dtype=np.float32
     )
+    if grain_px == 1:
+        return knots[:height, :width]
     smooth = cv2.resize(knots, None, fx=grain_px, fy=grain_px, interpolation=cv2.INTER_CUBIC)
     return smooth[:height, :width]

@@ -20,15 +20,15 @@ SCENEDESMUS = "scenedesmus"
 SINGLE_CELLS = "single-cells"
 
 _LIVE_GREEN = Look(
-    pigment=0.62,
+    pigment=0.5,
     tint=GREEN,
-    mottle=0.07,
-    granules=0.06,
-    pyrenoid=-0.2,
-    rim=0.3,
-    halo=0.12,
-    glow=0.12,
-    septum=0.3,
+    mottle=0.08,
+    granules=0.08,
+    pyrenoid=-0.25,
+    rim=0.5,
+    halo=0.14,
+    glow=0.2,
+    septum=0.55,
     lensing=0.15,
 )
 
@@ -52,6 +52,7 @@ class Culture:
     two_rows: float = 0.4  # share of the coenobia of over five cells
     disorder: float = 0.04
     spine_um: float = 0.0
+    bristle_um: float = 0.0  # short teeth at the poles of a spiny strain
     plump_singles: float = 0.2  # how far a lone cell rounds up
     tilted: float = 0.08
     dividing: float = 0.02  # enlarged mother cells, each of which is one cell
@@ -60,7 +61,7 @@ class Culture:
     look_spread: float = 0.12
     second_look: Look = _LIVE_GREEN  # stained, starved or dead individuals, which count too
     second_share: float = 0.0
-    touching: float = 0.13  # share moved up to their nearest neighbour, beyond chance contacts
+    touching: float = 0.15  # share moved up to their nearest neighbour, beyond chance contacts
     clumping: float = 0.0  # share stuck to a random other, which makes counts overdispersed
     overlap_um: float = 1.0  # the most by which touching organisms overlap
     gap_um: float = 0.0  # the least between the others; set it to keep them apart
@@ -146,7 +147,8 @@ def _random_scenedesmus(rng: Generator) -> Culture:
         stagger=rng.uniform(0.12, 0.55),
         two_rows=rng.uniform(0, 1),
         disorder=log_uniform(rng, 0.015, 0.11),
-        spine_um=length_um * rng.uniform(0.25, 1.2) if form == "spiny" else 0.0,
+        spine_um=length_um * rng.uniform(0.15, 1.2) if form == "spiny" else 0.0,
+        bristle_um=sometimes(rng, 0.3, 1, 4),
         plump_singles=sometimes(rng, 0.55, 0.1, 1),
         tilted=rng.uniform(0, 0.25),
         dividing=sometimes(rng, 0.6, 0, 0.1),

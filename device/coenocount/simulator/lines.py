@@ -8,26 +8,34 @@ from numpy.random import Generator
 
 from coenocount.arrays import Floats
 from coenocount.simulator.chance import clouds
-from coenocount.simulator.lens import CENTRAL_UM
+from coenocount.simulator.lens import CENTRAL_UM, Lens
 from coenocount.simulator.optics import Optics
 from coenocount.vision.geometry import LINE_PITCH_UM, SQUARE_UM
 
 _OUTER_PITCH_UM = 250.0
 _OVERRUN_UM = 100.0
+_STRIP_PX = 32  # small enough to stay in the processor's cache
 _STEP_UM = 0.125
 _AXIS_UM = np.arange(-1200, 2200, _STEP_UM)
 
 
-def ruled_floor(optics: Optics, x_um: Floats, y_um: Floats) -> Floats:
-    """The light that the floor passes at each of the points, 1 being that between the lines."""
+def ruled_floor(lens: Lens) -> Floats:
+    """The light that the floor passes at each pixel, 1 being that between the lines."""
+    optics, (width, height) = lens.optics, lens.size_px
     rng = np.random.default_rng(optics.seed)
-    down, down_extent = _sampled(_profile(rng, optics), x_um)
-    across, across_extent = _sampled(_profile(rng, optics), y_um)
-    down *= across_extent
-    across *= down_extent
-    lines = down + across - (1 - optics.crossing_gain) * down * across
-    wear = clouds(rng, lines.shape, 25 / optics.um_per_px) * (0.5 * optics.line_wear) + 1
-    floor: Floats = np.maximum(1 + optics.line_contrast * lines * wear, 0.05)
+    along_x, along_y = _profile(rng, optics), _profile(rng, optics)
+    wear = 1 + 0.5 * optics.line_wear * clouds(rng, (height, width), 25 / optics.um_per_px)
+    floor = np.empty((height, width), np.float32)
+    columns, rows = (np.arange(side, dtype=np.float32) for side in lens.size_px)
+    for top in range(0, height, _STRIP_PX):
+        strip = slice(top, top + _STRIP_PX)
+        x_um, y_um = lens.to_um(columns[None], rows[strip, None])
+        down, down_extent = _sampled(along_x, x_um)
+        across, across_extent = _sampled(along_y, y_um)
+        down *= across_extent
+        across *= down_extent
+        lines = down + across - (1 - optics.crossing_gain) * down * across
+        floor[strip] = np.maximum(1 + optics.line_contrast * lines * wear[strip], 0.05)
     return floor
 
 

@@ -1,5 +1,6 @@
 """One filling of the chamber: organisms and dirt, settled on its floor."""
 
+import cmath
 import math
 from dataclasses import dataclass, replace
 
@@ -12,12 +13,11 @@ from coenocount.simulator.culture import SINGLE_CELLS, Culture, typical_culture
 from coenocount.simulator.dirt import make_bubble, make_debris, make_specks
 from coenocount.simulator.look import SINGLE_STYLES, random_look
 from coenocount.simulator.organisms import make_empty_walls, make_organism
-from coenocount.simulator.things import Thing, turning
+from coenocount.simulator.things import Thing
 from coenocount.vision.geometry import Box
 
 TOUCH_UM = 0.5
 _SLIDE_UM = 60.0  # a thing that finds no room within this distance lies on top of the others
-_ALONG = np.array([-0.8, -0.45, 0, 0.45, 0.8])
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +67,10 @@ def _foreign_cells(rng: Generator, number: int) -> list[Thing]:
 
 
 def _settle(
-    rng: Generator, culture: Culture, things: list[Thing], places: Points
+    rng: Generator, culture: Culture, things: list[Thing], places_um: Points
 ) -> tuple[Thing, ...]:
     """Drop each thing at its place, or on a neighbour, and slide it until it has room."""
+    places = places_um @ (1, 1j)  # points are complex numbers here
     angles = rng.uniform(0, math.tau, len(things))
     reaches = np.array([thing.reach_um for thing in things])
     touching = np.zeros(len(things), bool)
@@ -78,47 +79,49 @@ def _settle(
         own = _discs(thing, angles[k])
         gap_um, chance = culture.gap_um, rng.random()
         if k and thing.cells and chance < culture.touching + culture.clumping:
-            nearest = np.hypot(*(places[:k] - places[k]).T).argmin()
+            nearest = np.abs(places[:k] - places[k]).argmin()
             places[k] = places[nearest if chance < culture.touching else rng.integers(k)]
             gap_um = -culture.overlap_um * rng.random() ** 2
-        apart_um = np.hypot(*(places[:k] - places[k]).T) - reaches[:k] - reaches[k]
-        if len(own) and (apart_um < max(gap_um, TOUCH_UM)).any():
-            near = np.flatnonzero(apart_um < _SLIDE_UM + gap_um)
-            others = np.vstack([discs[j] for j in near])
-            owners = np.repeat(near, [len(discs[j]) for j in near])
-            offsets = others[:, None, 0] + 1j * others[:, None, 1] - complex(*places[k])
-            offsets = offsets - (own[:, 0] + 1j * own[:, 1])
-            contact_um = others[:, None, 2] + own[:, 2]
-            heading = np.exp(1j * rng.uniform(0, math.tau))
-            slide = heading * _first_room_um(offsets / heading, contact_um + gap_um)
-            places[k] += slide.real, slide.imag
-            met = owners[(np.abs(offsets - slide) < contact_um + TOUCH_UM).any(axis=1)]
-            if thing.cells and len(met):  # organisms settle first, so it met only organisms
-                touching[[k, *met]] = True
-        own[:, :2] += places[k]
+        heading = cmath.rect(1, rng.uniform(0, math.tau))
+        ahead = (places[:k] - places[k]) / heading
+        room_um = reaches[:k] + reaches[k] + max(gap_um, TOUCH_UM)
+        if own.size and (np.abs(ahead) < room_um).any():
+            near = np.flatnonzero(np.abs(ahead - ahead.real.clip(0, _SLIDE_UM)) < room_um)
+            others = np.hstack([discs[j] for j in near])
+            offsets = (others[0, :, None] - places[k] - own[0]) / heading
+            contact_um = others[1, :, None].real + own[1].real
+            slide_um = _first_room_um(offsets, contact_um + gap_um)
+            places[k] += slide_um * heading
+            met = (np.abs(offsets - slide_um) < contact_um + TOUCH_UM).any(axis=1)
+            if thing.cells and met.any():  # organisms settle first, so it met only organisms
+                owners = np.repeat(near, [discs[j].shape[1] for j in near])
+                touching[[k, *owners[met]]] = True
+        own[0] += places[k]
         discs.append(own)
     return tuple(
         replace(
-            thing.placed((x, y), angle),
+            thing.placed((place.real, place.imag), angle),
             touching=touches,
             height=max(-2.5, min(2.5, rng.standard_normal())),
             seed=new_seed(rng),
         )
-        for thing, (x, y), angle, touches in zip(
+        for thing, place, angle, touches in zip(
             things, places.tolist(), angles.tolist(), touching.tolist(), strict=True
         )
     )
 
 
 def _discs(thing: Thing, angle: float) -> Floats:
-    """Rows of x, y and radius that roughly fill a thing, about its centre, once turned."""
-    shapes = thing.cells + thing.lumps + thing.walls
-    table = [(*s.centre_um, s.length_um / 2, s.width_um / 2, s.angle, s.taper) for s in shapes]
-    x, y, half_length, half_width, axis, taper = np.reshape(table, (-1, 6)).T[:, :, None]
-    along = _ALONG * half_length
-    radius = np.minimum(half_width * (1 - _ALONG**2) ** taper, half_length - np.abs(along))
-    centres = np.stack([x + along * np.cos(axis), y + along * np.sin(axis)], -1).reshape(-1, 2)
-    return np.column_stack([(centres - thing.centre_um) @ turning(angle), radius.ravel()])
+    """Discs that roughly fill a thing once it is turned: a row of centres and a row of radii."""
+    centres, radii = [], []
+    for shape in thing.cells + thing.lumps + thing.walls:
+        middle = (complex(*shape.centre_um) - complex(*thing.centre_um)) * cmath.rect(1, angle)
+        tip = cmath.rect(shape.length_um / 2, shape.angle + angle)
+        for along in (-0.8, -0.45, 0, 0.45, 0.8):
+            centres.append(middle + along * tip)
+            across_um = shape.width_um * (1 - along**2) ** shape.taper
+            radii.append(min(across_um, shape.length_um * (1 - abs(along))) / 2)
+    return np.array([centres, radii], complex)
 
 
 def _first_room_um(offsets: Floats, contact_um: Floats) -> float:

@@ -1,5 +1,6 @@
 """How a cell looks in bright field, apart from its shape."""
 
+import math
 from dataclasses import dataclass, replace
 
 from numpy.random import Generator
@@ -41,6 +42,11 @@ class Look:
     def contrast(self) -> float:
         return max(self.pigment, 0.6 * abs(self.rim), 0.7 * self.glow)
 
+    def contrast_under(self, blur_um: float) -> float:
+        """Roughly what is left of the contrast once blur has washed out a thin rim."""
+        rim = self.rim * self.rim_um / math.hypot(self.rim_um, 1.4 * blur_um)
+        return max(abs(self.pigment - self.glow), 0.5 * self.pigment + 0.7 * rim)
+
     def varied(self, rng: Generator, spread: float) -> "Look":
         """One individual's version of this look."""
         return replace(
@@ -63,17 +69,17 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
     """A look in one of the styles, for cells of about the given width."""
     style = pick(rng, styles)
     if style == "pigmented":
-        pigment = log_uniform(rng, 0.22, 1.4)
-        rim, glow = sometimes(rng, 0.7, 0, 0.5), pigment * sometimes(rng, 0.35, 0, 0.7)
+        pigment = log_uniform(rng, 0.25, 1.3)
+        rim, glow = sometimes(rng, 0.8, 0, 0.55), pigment * sometimes(rng, 0.5, 0.1, 0.8)
     elif style == "rimmed":
         pigment = log_uniform(rng, 0.08, 0.6)
-        rim, glow = rng.uniform(0.25, 0.9), pigment * rng.uniform(0.3, 1.2) + rng.uniform(0, 0.2)
+        rim, glow = rng.uniform(0.3, 1), pigment * rng.uniform(0.3, 1.2) + rng.uniform(0, 0.3)
     elif style == "faint":
-        pigment = rng.uniform(0.11, 0.28)
+        pigment = rng.uniform(0.13, 0.3)
         rim, glow = rng.uniform(0, 0.2), pigment * sometimes(rng, 0.4, 0, 0.6)
     elif style == "clear":
         pigment = rng.uniform(0, 0.08)
-        rim, glow = log_uniform(rng, 0.22, 0.9), sometimes(rng, 0.6, 0, 0.2)
+        rim, glow = log_uniform(rng, 0.28, 0.95), sometimes(rng, 0.6, 0, 0.2)
     else:
         pigment = sometimes(rng, 0.3, 0, 0.15)
         rim, glow = sometimes(rng, 0.85, 0.15, 0.9), rng.uniform(0.25, 0.7) + pigment
@@ -81,7 +87,8 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
     look = Look(pigment, pick(rng, tints), rim=rim, glow=glow)
     contrast, size = min(look.contrast, 0.7), (width_um / 4.5) ** 0.7
     # Cells seen by their rim alone must keep it where they meet, or nobody could count them.
-    joins = {"rim": 5.0, "dark": 1.0} | ({"bright": 2.5, "faint": 1.0} if pigment > 0.2 else {})
+    filled = pigment - glow > max(0.15, 0.4 * rim)
+    joins = {"rim": 4.0, "dark": 1.0} | ({"bright": 3.5, "faint": 1.0} if filled else {})
     septum = {
         "rim": rim * rng.uniform(0.7, 1.4),
         "dark": rim + contrast * rng.uniform(0.3, 0.9),
@@ -90,11 +97,11 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
     }[pick(rng, joins)]
     return replace(
         look,
-        dome=rng.uniform(0, 1),
-        mottle=contrast * sometimes(rng, 0.8, 0.03, 0.35),
-        granules=contrast * sometimes(rng, 0.55, 0.05, 0.55),
+        dome=rng.uniform(0.5 if abs(septum) < 0.25 * contrast else 0, 1),
+        mottle=contrast * sometimes(rng, 0.85, 0.05, 0.45),
+        granules=contrast * sometimes(rng, 0.6, 0.08, 0.7),
         grain_um=log_uniform(rng, 0.45, 1.2) * size**0.6,
-        pyrenoid=contrast * sometimes(rng, 0.65, 0.15, 0.8) * pick(rng, {-1: 0.7, 1: 0.3}),
+        pyrenoid=contrast * sometimes(rng, 0.65, 0.2, 1.0) * pick(rng, {-1: 0.7, 1: 0.3}),
         clear_patch=sometimes(rng, 0.4, 0.2, 0.9),
         rim_um=log_uniform(rng, 0.25, 0.8) * size * (1.4 if style == "rimmed" else 1),
         halo=contrast * sometimes(rng, 0.75, 0.05, 0.6),

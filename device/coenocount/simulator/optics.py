@@ -1,6 +1,7 @@
 """The chamber's ruling, the microscope and the camera."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
@@ -40,6 +41,7 @@ class Optics:
     mottle_um: float = 15.0
     glare: float = 0.0  # share of stray light in a patch of the photo
     dust_per_mm2: float = 4.0  # shadows that stay with the camera
+    dust_depth: float = 0.13  # the most light that one takes
     seed: int = 0  # of the dust, mottle, glare and wear
 
     shoulder: float = 0.0  # 0: highlights clip; 1: they roll off
@@ -53,22 +55,27 @@ class Optics:
 def random_optics(rng: Generator, culture: Culture | None = None) -> Optics:
     """A rig from a range meant to be wider than any one lab's, at 0.25 to 1 µm/px.
 
-    Given the culture, the scale and blur are such as a person would accept for its cells: finer for
-    thin ones, and as coarse as 3 µm/px for large single cells.
+    Given the culture, the rig is one with which a person could count it: finer for thin cells, as
+    coarse as 3 µm/px for large single ones, and cleaner for faint ones.
     """
     width_um = culture.width_um if culture else 4.5
     single = culture is not None and culture.profile == SINGLE_CELLS
     coarsest = min(width_um / 4.5, 3.0) if single else min(width_um / 4, 1.0)
     um_per_px = rng.triangular(0.2 if single else 0.25, 0.6 * coarsest, coarsest)
-    softest_um = width_um * (0.15 if single else 0.19)
+    softest_um = width_um * (0.14 if single else 0.17)
     bright_lines = rng.random() < 0.72
     level = rng.uniform(70, 195) if bright_lines else rng.uniform(110, 235)
+    glare, gradient = sometimes(rng, 0.25, 0.1, 0.45), rng.uniform(0, 0.15)
+    level = min(level, 240 / (1 + 0.6 * glare) / (1 + gradient / 2))
+    brightest = min(rng.uniform(260, 340) / level - 1, 1.7)  # lines may saturate, but not far
     gap_um = rng.uniform(4.3, 5.5) if rng.random() < 0.75 else rng.uniform(2.5, 4.3)
-    return Optics(
+    optics = Optics(
         um_per_px=um_per_px,
         rotation_deg=rng.uniform(-44, 44) if rng.random() < 0.15 else rng.normal(0, 2.5),
         distortion=sometimes(rng, 0.7, -0.012, 0.02),
-        line_contrast=log_uniform(rng, 0.16, 1.7) if bright_lines else -log_uniform(rng, 0.12, 0.6),
+        line_contrast=log_uniform(rng, 0.16, brightest)
+        if bright_lines
+        else -log_uniform(rng, 0.12, 0.6),
         line_width_um=rng.triangular(1.0, 2.3, 4.2),
         triple_gap_um=gap_um,
         line_blur_um=log_uniform(rng, 0.1, 1.2),
@@ -77,18 +84,18 @@ def random_optics(rng: Generator, culture: Culture | None = None) -> Optics:
         line_wear=log_uniform(rng, 0.01, 0.12),
         crossing_gain=sometimes(rng, 0.3 if bright_lines else 0.7, 0, 0.8),
         line_scatter=sometimes(rng, 0.65, 0, 0.9),
-        blur_um=log_uniform(rng, max(0.2, softest_um / 5), softest_um),
-        focus_um=softest_um * rng.normal(0, 0.3),
-        focus_spread_um=softest_um * rng.uniform(0.05, 0.55),
-        focus_tilt_um=softest_um * sometimes(rng, 0.5, 0, 0.5),
+        blur_um=log_uniform(rng, max(0.15, softest_um / 5), softest_um),
+        focus_um=softest_um * rng.normal(0, 0.25),
+        focus_spread_um=softest_um * log_uniform(rng, 0.08, 0.6),
+        focus_tilt_um=softest_um * sometimes(rng, 0.5, 0, 0.4),
         relief=sometimes(rng, 0.35, 0, 1),
         level=level,
         lamp=(rng.uniform(0.8, 1.15), 1.0, rng.uniform(0.88, 1.12)),
         vignette=rng.uniform(0, 0.4),
-        gradient=rng.uniform(0, 0.15),
+        gradient=gradient,
         mottle=log_uniform(rng, 0.002, 0.035),
         mottle_um=log_uniform(rng, 4, 30),
-        glare=sometimes(rng, 0.25, 0.1, 0.45),
+        glare=glare,
         dust_per_mm2=log_uniform(rng, 2, 200),
         seed=new_seed(rng),
         shoulder=sometimes(rng, 0.5, 0.3, 1),
@@ -97,4 +104,22 @@ def random_optics(rng: Generator, culture: Culture | None = None) -> Optics:
         sharpening=sometimes(rng, 0.35, 0.2, 1.4),
         grey_camera=bool(rng.random() < 0.25),
         jpeg_quality=int(rng.integers(45, 97)) if rng.random() < 0.65 else None,
+    )
+    return _legible(optics, culture) if culture else optics
+
+
+def _legible(optics: Optics, culture: Culture) -> Optics:
+    """Hold the background below the cells: labels on what nobody can see would teach guessing."""
+    blur_um = math.hypot(optics.blur_um, optics.focus_um, optics.focus_spread_um)
+    looks = (culture.look, culture.second_look) if culture.second_share else (culture.look,)
+    contrast = (1 - optics.glare) * min(look.contrast_under(blur_um) for look in looks)
+    grains_across = culture.width_um / optics.um_per_px / optics.noise_grain_px
+    glow = max(look.glow - look.pigment for look in looks)
+    level = min(optics.level, 270 * math.exp(-glow))
+    return replace(
+        optics,
+        level=level,
+        noise=min(optics.noise, level * contrast * grains_across / 28),
+        mottle=min(optics.mottle, contrast / 8),
+        dust_depth=min(optics.dust_depth, contrast / 2),
     )

@@ -93,7 +93,7 @@ def _lattice(rng: Generator, culture: Culture, model: Cell, number: int) -> Poin
         pitch = max((1 - stagger**2) ** model.taper, 0.55)
     x = index * pitch * model.width_um * culture.spacing * factor(rng, 0.03)
     x -= x.mean()
-    y = (index % 2 - 0.5) * stagger * model.length_um * rng.choice((-1, 1))
+    y = (index % 2 - 0.5) * stagger * model.length_um * pick(rng, {-1: 1, 1: 1})
     slant, bow = rng.normal(0, 2.0 * culture.disorder), rng.normal(0, 0.6 * culture.disorder)
     return np.stack([x, y + slant * x + bow * x**2 / max(x[-1], model.width_um)], axis=1)
 
@@ -129,7 +129,7 @@ def _arranged(rng: Generator, culture: Culture, model: Cell, number: int) -> lis
 
 
 def _spines(rng: Generator, culture: Culture, look: Look, row: list[Cell]) -> tuple[Stroke, ...]:
-    """One from each pole of the end cells, curving outwards."""
+    """One from each pole of the end cells, curving outwards, and any bristles."""
     if not culture.spine_um:
         return ()
     absorbance = min(look.contrast, 0.7) * rng.uniform(0.15, 0.9)
@@ -144,4 +144,10 @@ def _spines(rng: Generator, culture: Culture, look: Look, row: list[Cell]) -> tu
                 heading = np.hstack([side * np.sin(splay), pole * np.cos(splay)])
                 points = root + heading * along * culture.spine_um * factor(rng, 0.15)
                 spines.append(Stroke(points, width_um, absorbance))
+    for cell in row if culture.bristle_um else ():
+        outline = cell.outline_um(inset_um=0.2)
+        for root in outline[rng.integers(-3, 4, 4) + np.arange(4) % 2 * (len(outline) // 2)]:
+            outwards = (root - cell.centre_um) / math.dist(root, cell.centre_um)
+            tip = root + (outwards + rng.normal(0, 0.4, 2)) * culture.bristle_um * rng.random()
+            spines.append(Stroke(np.array([root, tip]), width_um, absorbance))
     return tuple(spines)

@@ -5,6 +5,7 @@ This imitates bright-field pictures from the distance to the nearest wall; it is
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -54,10 +55,17 @@ class _Canvas:
     step_um: float
     shape: tuple[int, int]
 
-    def to_px(self, points_um: Points) -> Points:
-        own_um = (points_um - self.thing.centre_um) @ turning(-self.thing.angle)
-        points_px: Points = (own_um - self.corner_um) / self.step_um
-        return points_px
+    @cached_property
+    def _linear(self) -> Floats:
+        return turning(-self.thing.angle) / self.step_um
+
+    @cached_property
+    def _shift(self) -> Floats:
+        shift: Floats = self.thing.centre_um @ self._linear + self.corner_um / self.step_um
+        return shift
+
+    def to_px(self, points_um: Points) -> Ints:
+        return fixed_point(points_um @ self._linear - self._shift)
 
     def depth_um(self, mask: Mask) -> Floats:
         return cv2.distanceTransform(mask, cv2.DIST_L2, 5) * self.step_um
@@ -81,10 +89,10 @@ def paint(thing: Thing, view: View) -> Sprite:
 
 def _canvas(thing: Thing, outlines: list[Points]) -> _Canvas:
     width_um = max((shape.width_um for shape in thing.body), default=7.0)
-    step_um = max(min(max(width_um / 14, 0.22), 0.5), width_um / 60, thing.haze_um / 3)
+    step_um = max(min(max(width_um / 12, 0.24), 0.5), width_um / 60, thing.haze_um / 3)
     points_um = np.vstack(outlines + [stroke.points_um for stroke in thing.strokes])
     own_um = (points_um - thing.centre_um) @ turning(-thing.angle)
-    margin_um = 2.6 * thing.look.halo_um * bool(thing.look.halo) + (0.7 if outlines else 2.5)
+    margin_um = 2.5 * thing.look.halo_um * bool(thing.look.halo) + (0.5 if outlines else 2.5)
     corner_um = own_um.min(axis=0) - margin_um
     width, height = ((own_um.max(axis=0) + margin_um - corner_um) / step_um + 2).astype(int)
     return _Canvas(thing, corner_um, step_um, (height, width))
@@ -100,8 +108,8 @@ def _body(
 ) -> Floats:
     """Absorbance, pigment and thickness of shapes that may press against each other."""
     filled, insides = np.zeros((2, *canvas.shape), np.uint8)
-    for outline in outlines:
-        polygon = [fixed_point(canvas.to_px(outline))]
+    for outline_px in canvas.to_px(np.array(outlines)):
+        polygon = [outline_px]
         cv2.fillPoly(filled, polygon, 1, shift=SUBPIXEL_BITS)
         cv2.fillPoly(insides, polygon, 1, shift=SUBPIXEL_BITS)
         cv2.polylines(insides, polygon, True, 0, shift=SUBPIXEL_BITS)
@@ -109,7 +117,7 @@ def _body(
     outside_um = canvas.depth_um(1 - filled)
     in_body_um = np.maximum(canvas.depth_um(filled) - canvas.step_um, 0)
     cover = np.clip(0.5 + (in_body_um - outside_um) / canvas.step_um, 0, 1)
-    half_width_um = sum(shape.width_um for shape in shapes) / len(shapes) / 2
+    half_width_um = max(shape.width_um for shape in shapes) * 0.47
     depth = np.minimum(in_cell_um / half_width_um, 1)
     thickness = np.sqrt(depth * (2 - depth))
 
@@ -120,13 +128,15 @@ def _body(
     rim = _bell((in_body_um - 0.6 * rim_um) / rim_um - outside_um / min(rim_um, canvas.step_um))
     septum = np.maximum(_bell(in_cell_um / (1.3 * rim_um)) * cover - rim, 0)
     absorbance = pigment + look.rim * rim + look.septum * septum
-    absorbance -= look.halo * _bell(outside_um / look.halo_um - 0.8) * (1 - cover)
-    core = np.clip((depth - 1) / look.glow_reach + 1, 0, 1)
-    absorbance -= look.glow * core * (2 - core)
+    if look.halo:
+        absorbance -= look.halo * _bell(outside_um / look.halo_um - 0.8) * (1 - cover)
+    if look.glow:
+        core = np.maximum((depth - 1) / look.glow_reach + 1, 0)
+        absorbance -= look.glow * core * (2 - core)
     if look.dimple:
         absorbance += look.dimple * _bell((1 - depth) / 0.42) * cover
     absorbance += thickness * _contents(rng, canvas, shapes, look)
-    return np.stack([absorbance, pigment, thickness])
+    return np.array([absorbance, pigment, thickness])
 
 
 def _contents(rng: Generator, canvas: _Canvas, shapes: tuple[Cell, ...], look: Look) -> Floats:
@@ -152,12 +162,16 @@ def _spots(
 ) -> Floats:
     """A ringed disc in each shape; `wander` is in its lengths and `radius` in its widths."""
     spots = np.zeros(canvas.shape, np.float32)
-    for shape, (along, across, size) in zip(shapes, rng.normal(size=(len(shapes), 3)), strict=True):
-        offset_um = np.array([along * shape.length_um, 0.7 * across * shape.width_um]) * wander
-        x, y = fixed_point(canvas.to_px(offset_um @ turning(shape.angle) + shape.centre_um))
-        disc = radius * shape.width_um * math.exp(0.15 * size) / canvas.step_um * 2**SUBPIXEL_BITS
-        cv2.circle(spots, (x, y), int(1.5 * disc), ring, cv2.FILLED, shift=SUBPIXEL_BITS)
-        cv2.circle(spots, (x, y), int(disc), 1, cv2.FILLED, shift=SUBPIXEL_BITS)
+    along, across, sizes = rng.standard_normal((3, len(shapes))).clip(-1.6, 1.6)
+    x, y, length_um, width_um, angle = np.array(
+        [(*shape.centre_um, shape.length_um, shape.width_um, shape.angle) for shape in shapes]
+    ).T
+    offsets_um = wander * (along * length_um + 0.7j * across * width_um) * np.exp(1j * angle)
+    centres = canvas.to_px(np.array([x + offsets_um.real, y + offsets_um.imag]).T)
+    discs = radius * width_um * np.exp(0.15 * sizes) / canvas.step_um * 2**SUBPIXEL_BITS
+    for centre, disc in zip(centres.tolist(), discs.tolist(), strict=True):
+        cv2.circle(spots, centre, int(1.5 * disc), ring, cv2.FILLED, shift=SUBPIXEL_BITS)
+        cv2.circle(spots, centre, int(disc), 1, cv2.FILLED, shift=SUBPIXEL_BITS)
     return blurred(spots, 0.3 * radius * shapes[0].width_um / canvas.step_um)
 
 
@@ -166,7 +180,7 @@ def _strokes(canvas: _Canvas) -> Floats:
     for stroke in canvas.thing.strokes:
         width_px = stroke.width_um / canvas.step_um
         drawn_px = max(round(width_px), 1)
-        path = [fixed_point(canvas.to_px(stroke.points_um))]
+        path = [canvas.to_px(stroke.points_um)]
         strength = stroke.absorbance * width_px / drawn_px
         cv2.polylines(absorbance, path, False, strength, drawn_px, shift=SUBPIXEL_BITS)
     return absorbance
@@ -182,7 +196,8 @@ def _seen(canvas: _Canvas, layers: Floats, view: View) -> Sprite:
     )
     if thing.look.lensing:
         # Out of focus, a thick cell moves light from its edge to its middle, or the other way.
-        absorbance -= 2 * thing.look.lensing * view.defocus * (thickness - blurred(thickness, 3))
+        spread = blurred(thickness, max(0.22 * thing.body[0].width_um / step_um, 1))
+        absorbance -= 2 * thing.look.lensing * view.defocus * (thickness - spread)
     if view.relief:
         towards = view.light_angle - thing.angle
         cos, sin = math.cos(towards), math.sin(towards)
