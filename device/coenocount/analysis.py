@@ -15,7 +15,7 @@ from coenocount.counting.rules import Point, counting_point, square_at
 from coenocount.errors import Refusal, UsageError
 from coenocount.photos import Photo
 from coenocount.result import Count, Identification
-from coenocount.vision.cover import Cover, survey
+from coenocount.vision.cover import Cover, measure_cover, organism_contrast
 from coenocount.vision.flatten import FlatField, flatten, flatten_plain
 from coenocount.vision.geometry import Box, Ruling
 from coenocount.vision.objects import Model, find_objects
@@ -51,15 +51,17 @@ def analyse(photos: Iterable[Photo], model: Model, options: CountOptions) -> Cou
     with _naming([view.name for view in views]):
         layout = place([view.ruling for view in views], flats, options.separate)
     found = [find_objects(flat, model, layout.wanted(k)) for k, flat in enumerate(flats)]
+    contrast = organism_contrast(flats, found)
     fields = tuple(_field(k, view, layout) for k, view in enumerate(views))
     return Count(
         fields=fields,
-        squares=_squares(layout, views, survey(flats, found, layout)),
+        squares=_squares(layout, views, measure_cover(flats, layout, contrast)),
         objects=_objects(layout, views, layout.merge(found), options.rule),
         options=options,
         profile=model.profile,
         model_version=model.version,
         drift_um=float(layout.drift_um),
+        contrast=contrast,
     ).checked()
 
 

@@ -33,6 +33,7 @@ class Load:
     profile: str
     model_version: str
     drift_um: float = 0.0  # median movement of objects between photos
+    contrast: float = 0.0  # absorbance of the organisms; 0 where none was found
 
     def field_at(self, point_um: Point) -> int:
         """The photo that shows this point furthest from its border."""

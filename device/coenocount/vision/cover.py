@@ -16,6 +16,7 @@ from coenocount.vision.placement import Layout
 _STEP_PX = 3
 _STEP_UM = _STEP_PX * UM_PER_PX
 _LEAST_ABSORBANCE = 0.06  # fainter than this is left over from lighting and lines
+_CONTRAST_SAMPLE = 40  # objects in each photo
 _BUBBLE_SHARE = 0.1  # of a square
 
 
@@ -25,16 +26,30 @@ class Cover:
     bubble: bool
 
 
-def survey(
-    flats: Sequence[FlatField], found: Sequence[Sequence[Found]], layout: Layout
-) -> tuple[Cover, ...]:
+def organism_contrast(flats: Sequence[FlatField], found: Sequence[Sequence[Found]]) -> float:
+    """The absorbance of the organisms' darker parts, such as a clear cell's rim; 0 if none."""
+    values = []
+    for flat, objects in zip(flats, found, strict=True):
+        organisms = [item for item in objects if item.cells]
+        if sample := organisms[:: len(organisms) // _CONTRAST_SAMPLE + 1]:
+            inside_um = np.vstack(
+                [0.7 * o.outline_um + np.multiply(0.3, o.centre_um) for o in sample]
+            )
+            x, y = ((inside_um - flat.origin_um) / UM_PER_PX).round().astype(int).T
+            height, width = flat.seen.shape
+            values.append(flat.absorbance[y.clip(0, height - 1), x.clip(0, width - 1)])
+    return round(float(np.quantile(np.abs(np.concatenate(values)), 0.75)), 3) if values else 0.0
+
+
+def measure_cover(flats: Sequence[FlatField], layout: Layout, contrast: float) -> tuple[Cover, ...]:
     """One for each of the layout's squares, from all the photos that show a part of it."""
-    level = max(_LEAST_ABSORBANCE, _organism_absorbance(flats, found) / 2)
+    level = max(_LEAST_ABSORBANCE, contrast / 2)
     sums = np.zeros((len(layout.squares), 3))
     for field, flat in enumerate(flats):
         coarse = _coarse(flat.absorbance)
         seen = flat.seen[1::_STEP_PX, 1::_STEP_PX][: coarse.shape[0], : coarse.shape[1]]
-        masks = seen, coarse > level, find_bubbles(coarse, _STEP_UM) & seen
+        covered = (coarse > level) | (coarse < -2 * level)  # haloes are bright, but fainter
+        masks = seen, covered, find_bubbles(coarse, seen, _STEP_UM)
         to_frame = layout.poses[field].inverse()
         for index, square in enumerate(layout.squares):
             sums[index] += _pixels_in(to_frame.move_box(square.box_um), flat, masks)
@@ -49,16 +64,6 @@ def _coarse(absorbance: Floats) -> Floats:
     height, width = (side // _STEP_PX for side in absorbance.shape)
     whole = absorbance[: height * _STEP_PX, : width * _STEP_PX]
     return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
-
-
-def _organism_absorbance(flats: Sequence[FlatField], found: Sequence[Sequence[Found]]) -> float:
-    values = []
-    for flat, objects in zip(flats, found, strict=True):
-        centres_um = np.array([item.centre_um for item in objects if item.cells]).reshape(-1, 2)
-        x, y = ((centres_um - flat.origin_um) / UM_PER_PX).round().astype(int).T
-        height, width = flat.seen.shape
-        values += flat.absorbance[y.clip(0, height - 1), x.clip(0, width - 1)].tolist()
-    return float(np.quantile(values, 0.75)) if values else 0.0
 
 
 def _pixels_in(box_um: Box, flat: FlatField, masks: Sequence[Mask]) -> list[int]:
