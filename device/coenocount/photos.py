@@ -206,7 +206,7 @@ def _to_8_bits(pixels: NDArray[Any], name: str) -> NDArray[Any]:
     if pixels.dtype.kind == "f" and brightest <= 1:
         return np.rint(pixels * 255).astype(np.uint8)
     levels = pixels.astype(np.uint16, copy=False)
-    return (levels >> (_depth_bits(levels, brightest) - 8)).astype(np.uint8)
+    return np.asarray(levels >> (_depth_bits(levels, brightest) - 8), np.uint8)
 
 
 def _depth_bits(levels: NDArray[Any], brightest: float) -> int:

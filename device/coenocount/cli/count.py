@@ -10,7 +10,7 @@ from coenocount.cli.exits import print_json
 def count(
     photos: Annotated[
         list[Path],
-        Argument(metavar="PHOTO...", readable=False, help="Usually the upper and the lower half."),
+        Argument(metavar="PHOTO", readable=False, help="Usually the upper and the lower half."),
     ],
     dilution: options.Dilution = 1.0,
     profile: options.Profile = "scenedesmus",

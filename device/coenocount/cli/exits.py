@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import ParamSpec
 
 import typer
 
@@ -13,18 +12,16 @@ from coenocount.errors import Refusal, UsageError
 WRONG_USAGE = 2
 REFUSED = 3
 
-Arguments = ParamSpec("Arguments")
-
 
 def print_json(record: Mapping[str, object]) -> None:
     print(json.dumps(record, allow_nan=False))
 
 
-def reporting(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
+def reporting(command: Callable[..., None]) -> Callable[..., None]:
     """A command that takes `as_json` also prints its refusal as JSON."""
 
     @wraps(command)
-    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+    def run(*args: object, **kwargs: object) -> None:
         try:
             command(*args, **kwargs)
         except UsageError as error:

@@ -94,7 +94,9 @@ def _depth_within(view_px: Points, x_px: Floats, y_px: Floats) -> Floats:
     width, height = view_px.max(axis=0) + 2 - corner
     inside = np.zeros((height, width), np.uint8)
     cv2.fillPoly(inside, [view_px - corner], (1,))
-    return cv2.distanceTransform(inside, cv2.DIST_L2, 3)[np.ix_(y_px - corner[1], x_px - corner[0])]
+    part = np.ix_(y_px - corner[1], x_px - corner[0])
+    depth: Floats = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[part]
+    return depth
 
 
 def _warp(field: Field, photo: Colour, canvas: Canvas, x_px: Floats, y_px: Floats) -> Colour:
