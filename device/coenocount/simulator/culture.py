@@ -142,7 +142,7 @@ def _random_scenedesmus(rng: Generator) -> Culture:
         taper=rng.uniform(0.6, 1.25) if spindle else rng.uniform(0.27, 0.62),
         bend=sometimes(rng, 0.6, 0, 1.3) if spindle else rng.uniform(-0.3, 0.3),
         roughness=sometimes(rng, 0.3, 0, 0.025),
-        spacing=rng.triangular(0.78, 0.97, 1.15),
+        spacing=rng.triangular(0.8, 1.0, 1.22),
         alternating=sometimes(rng, 0.3 if form == "spiny" else 0.8, 0.1, 1),
         stagger=rng.uniform(0.12, 0.55),
         two_rows=rng.uniform(0, 1),

@@ -21,7 +21,8 @@ SUBPIXEL_BITS = 4
 
 def fixed_point(points_px: Points) -> Ints:
     """Points as OpenCV's drawing functions take them with `shift=SUBPIXEL_BITS`."""
-    return np.rint(points_px * 2**SUBPIXEL_BITS).astype(np.int32)
+    fixed: Ints = np.rint(points_px * 2**SUBPIXEL_BITS).astype(np.int32)
+    return fixed
 
 
 def blurred(image: Floats, sigma_px: float) -> Floats:
@@ -41,7 +42,7 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class Sprite:
-    """Pixel (x, y) is the point `corner_um + step_um * (x, y)` from the thing's centre, unturned."""
+    """Pixel (x, y) lies `corner_um + step_um * (x, y)` from the thing's centre, unturned."""
 
     layers: Floats  # (height, width, 3): change in the light passed, pigment, thickness
     corner_um: Floats

@@ -49,10 +49,10 @@ def truth_in(
 def truth_labels(
     load: Load, origin_um: tuple[float, float] | Points, shape: tuple[int, ...], um_per_px: float
 ) -> tuple[Ints, Ints]:
-    """Label images of things and of cells, where pixel (x, y) is `origin_um + um_per_px * (x, y)`.
+    """Label images of things and of cells. Pixel (x, y) is `origin_um + um_per_px * (x, y)`.
 
-    `shape` is height, width. 0 is the background. Thing label k is `load.things[k - 1]`; cell labels
-    number the cells of all things in that order, from 1. Organisms lie over dirt.
+    `shape` is height, width. 0 is the background. Thing label k is `load.things[k - 1]`; cell
+    labels number the cells of all things in that order, from 1. Organisms lie over dirt.
     """
     things, cells = np.zeros((2, *shape), np.int32)
 
