@@ -52,7 +52,7 @@ class Count(Load):
         """Set an object's cells. 0 rejects it, as "debris" unless `label` gives another reason."""
         objects = list(self.objects)
         _check_index("object", index, len(objects))
-        objects[index] = _classed(objects[index], cells, coenobia, label)
+        objects[index] = classed(objects[index], cells, coenobia, label)
         return replace(self, objects=tuple(objects)).checked()
 
     def with_added(self, centre_um: Point, cells: int) -> Self:
@@ -160,7 +160,8 @@ def _check_index(name: str, index: int, length: int) -> None:
         raise UsageError(f"This count has no {name} {index!r}.")
 
 
-def _classed(item: CountedObject, cells: int, coenobia: int, label: str | None) -> CountedObject:
+def classed(item: CountedObject, cells: int, coenobia: int, label: str | None) -> CountedObject:
+    """The object as a person classed it."""
     if type(cells) is not int or not 0 <= cells <= MAX_CELLS:
         raise UsageError(f"cells must be a whole number from 0 to {MAX_CELLS}, not {cells!r}.")
     if cells and (type(coenobia) is not int or not 1 <= coenobia <= cells):

@@ -56,10 +56,10 @@ def _best_circle(outline_um: Points) -> _Circle | None:
 
 
 def _is_rim(circle: _Circle, dark: Mask, inner: Mask, um_per_px: float) -> bool:
-    """Dark along the circle and clear just outside it, unlike a crowd of cells."""
+    """Dark along the circle and clear on one side of it, unlike a crowd of cells."""
     centre_um, radius_um = circle
     angles = np.arange(0, 2 * np.pi, um_per_px / radius_um)
-    radii_um = radius_um + _TOLERANCE_UM * np.array([[-1], [0], [1], [3]])
+    radii_um = radius_um + _TOLERANCE_UM * np.array([[-3], [-1], [0], [1], [3]])
     x, y = (
         ((start + radii_um * wave(angles)) / um_per_px).round().astype(int).clip(0, side - 1)
         for start, wave, side in zip(centre_um, (np.cos, np.sin), dark.shape[::-1], strict=True)
@@ -67,4 +67,5 @@ def _is_rim(circle: _Circle, dark: Mask, inner: Mask, um_per_px: float) -> bool:
     samples = dark[y, x][:, inner[y, x].all(axis=0)]
     if samples.shape[1] * um_per_px < MIN_ARC_UM:
         return False
-    return bool(samples[:-1].any(axis=0).mean() - samples[-1].mean() > MIN_RIM_SHARE)
+    beside = min(samples[0].mean(), samples[-1].mean())
+    return bool(samples[1:-1].any(axis=0).mean() - beside > MIN_RIM_SHARE)
