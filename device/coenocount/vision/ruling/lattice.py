@@ -25,6 +25,7 @@ TRUSTED_UM = 5.0
 SEGMENT_ERROR_UM = 0.7
 FAINTEST_SHARE = 0.25
 MOST_ROUNDS = 12
+FEW_SEGMENTS = 150
 PLENTY_SEGMENTS = 500
 
 
@@ -71,6 +72,8 @@ class Lattice:
             if not len(fresh):
                 break
             tried[fresh] = True
+            if tried.sum() < FEW_SEGMENTS:  # the first were looked for with a rough map
+                fresh = np.flatnonzero(tried)
             offsets_um, strength = self._locate(fresh)
         self._fit(tolerances_um=(2,))
         return True

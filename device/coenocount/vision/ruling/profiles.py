@@ -12,6 +12,7 @@ ALONG_UM = np.linspace(-14, 14, 5, dtype=np.float32)  # stops short of the cross
 MIDDLE = len(ACROSS_UM) // 2
 TRIPLE_HALF_WIDTH_UM = 7.0
 SEARCH_UM = 12.0
+WIDEST_LINE = np.ones((1, 15), np.uint8)  # 19 µm; what is broader is background
 BLACK_LEVEL = 10  # keeps the noise of a dark field finite
 CORE = np.abs(ACROSS_UM) <= 9
 BASIS = np.stack(np.broadcast_arrays(np.float32(1), ACROSS_UM, ALONG_UM[:, None]))
@@ -32,11 +33,16 @@ def sample(
     x, y = (frames[:, axis] @ BASIS.reshape(3, -1) for axis in (0, 1))
     patches = cv2.remap(view.levels[level], x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     rows = patches.reshape(len(frames), len(ALONG_UM), -1).transpose(1, 0, 2)
-    profiles = _median_of_five(*np.ascontiguousarray(rows)).astype(np.float32)
-    # Beside the rim a triple line fills most of what is lit, so the median would be on it.
-    ranked = np.sort(np.where(lit, polarity * profiles, np.float32(256))[:, ::2], axis=1)
-    background = ranked[np.arange(len(ranked)), lit[:, ::2].sum(axis=1) // 4, None]
-    contrast = lit * (polarity * profiles - background) / (np.abs(background) + BLACK_LEVEL)
+    profiles = _median_of_five(*np.ascontiguousarray(rows))
+    upward = profiles if polarity > 0 else ~profiles
+    if not lit.all():
+        # Beside the rim a triple line fills most of what is lit, so the median would be on it.
+        ranked = np.sort(np.where(lit, upward, np.int16(255)), axis=1)
+        floor = ranked[np.arange(len(ranked)), lit.sum(axis=1) // 4, None]
+        upward = np.where(lit, upward, floor.astype(np.uint8))
+    floor = cv2.morphologyEx(upward, cv2.MORPH_OPEN, WIDEST_LINE, borderType=cv2.BORDER_REPLICATE)
+    light = (floor if polarity > 0 else ~floor)[:, MIDDLE, None]
+    contrast = (upward - floor) / (light.astype(np.float32) + BLACK_LEVEL)
     return contrast, lit[:, np.abs(ACROSS_UM) <= TRIPLE_HALF_WIDTH_UM].all(axis=1)
 
 
