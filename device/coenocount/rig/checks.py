@@ -12,14 +12,14 @@ from coenocount.errors import Refusal
 from coenocount.rig.exposure import DARK_LEVEL, TARGET_LEVEL, background, too_dark
 from coenocount.rig.microscope import Rig
 from coenocount.rig.stage import Carriage
-from coenocount.rig.views import plan_views
+from coenocount.rig.views import describe_field, plan_views
 from coenocount.settings import DIRECTIONS
 from coenocount.vision.geometry import SQUARE_UM
 from coenocount.vision.ruling import find_ruling
 
 PROBE_UM = 50.0  # well under half a square, which is as far as the ruling tells a move
 SCALE_TOLERANCE = 0.12
-MAX_UM_PER_PX = 1.0
+MAX_UM_PER_PX = 1.1
 LIGHT_RANGE = (0.7 * TARGET_LEVEL, 235)
 
 Status = Literal["ok", "warning", "failed"]
@@ -100,9 +100,8 @@ def _optics(rig: Rig) -> _Finding:
     except Refusal as refusal:
         return "warning", f"Not checked. {refusal.message}"
     views = len(plan_views(sight.outline_um))
-    width_um, height_um = np.ptp(sight.outline_um, axis=0)
     found = (
-        f"{sight.um_per_px:.3f} µm a pixel, a field of about {width_um:.0f} × {height_um:.0f} µm, "
+        f"{sight.um_per_px:.3f} µm a pixel, a field of {describe_field(sight.outline_um)}, "
         f"{views} photo{'s' * (views > 1)} a load."
     )
     if sight.um_per_px > MAX_UM_PER_PX:

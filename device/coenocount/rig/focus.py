@@ -13,14 +13,14 @@ _MIN_PIXELS = 200  # about one cell
 _WINDOW_PX = 1200
 
 
-def algae_focus(grey: Grey, ruling: Ruling) -> float | None:
-    """Sharpness with the ruling taken out, since the cells lie above it. None without cells."""
+def algae_focus(grey: Grey, ruling: Ruling) -> float:
+    """Sharpness with the ruling taken out, since the cells lie above it. 0 without cells."""
     return _sharpness(flatten(grey, ruling).absorbance)
 
 
 def image_focus(grey: Grey) -> float:
     """Sharpness of whatever is in view, to get near enough for the ruling to be found."""
-    return _sharpness(-np.log(_middle(grey).astype(np.float32) + 10)) or 0.0
+    return _sharpness(-np.log(_middle(grey).astype(np.float32) + 10))
 
 
 def _middle(image: Floats) -> Floats:
@@ -28,12 +28,12 @@ def _middle(image: Floats) -> Floats:
     return image[top : top + _WINDOW_PX, left : left + _WINDOW_PX]
 
 
-def _sharpness(absorbance: Floats) -> float | None:
+def _sharpness(absorbance: Floats) -> float:
     """Fine detail as a percentage of coarse, so neither the light nor the density matters."""
     fine, medium, coarse = (cv2.GaussianBlur(_middle(absorbance), (0, 0), s) for s in _SIGMAS_PX)
     bodies = medium - coarse
     present = np.abs(bodies) > _MIN_ABSORBANCE
     if np.count_nonzero(present) < _MIN_PIXELS:
-        return None
+        return 0.0
     detail = fine[present] - medium[present]
     return round(100 * float(np.linalg.norm(detail) / np.linalg.norm(bodies[present])), 1)

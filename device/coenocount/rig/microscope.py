@@ -24,8 +24,8 @@ SEARCH_STEP_UM = 200.0  # less than any field that can cover the area, so no edg
 @dataclass(frozen=True, eq=False)
 class Preview:
     frame: Frame
-    focus: float  # higher is sharper; compare only scores with the same `focus_on`
-    focus_on: Literal["algae", "image"]
+    focus: float  # higher is sharper; 0 with nothing to focus on
+    focus_on: Literal["algae", "image"]  # the image until the ruling is found; the scales differ
     sight: Sight | None  # None where the ruling is not found
     on_target: bool | None  # None without a view to aim at, or an edge to tell by
     hint: str  # what the operator should do next; may be empty
@@ -65,9 +65,7 @@ class Rig:
             return Preview(frame, focus, "image", None, on_target, refusal.message)
         sight = read_sight(ruling)
         on_target, hint = guide(sight, view) if view else (None, "")
-        if (score := algae_focus(frame.grey, ruling)) is None:
-            return Preview(frame, image_focus(frame.grey), "image", sight, on_target, hint)
-        return Preview(frame, score, "algae", sight, on_target, hint)
+        return Preview(frame, algae_focus(frame.grey, ruling), "algae", sight, on_target, hint)
 
     def plan(self) -> tuple[View, ...]:
         """The views to photograph for the load in place. Part of the central area must be in view.

@@ -16,9 +16,9 @@ from coenocount.vision.geometry import SQUARE_UM, SQUARES_PER_SIDE, Box, Ruling
 from coenocount.vision.placement import MAX_PHOTOS
 
 AREA_UM = SQUARE_UM * SQUARES_PER_SIDE
-MARGIN_UM = 45.0  # beyond the central area, to show that the ruling ends there
-OVERLAP_UM = 150.0  # wide enough to hold objects that confirm the placement
-LEEWAY_UM = 30.0  # how far inside its planned box a view may end
+MARGIN_UM = 60.0  # beyond the central area, to show that the ruling ends there
+OVERLAP_UM = 140.0  # wide enough to hold objects that confirm the placement
+LEEWAY_UM = 25.0  # how far inside its planned box a view may end
 _WAYS = (("left", "right"), ("up", "down"))
 
 
@@ -82,12 +82,16 @@ def plan_views(outline_um: Points) -> tuple[View, ...]:
         fits = _holds(outline_um, Box(-half_x, -half_y, half_x, half_y))
         if fits and columns * rows <= MAX_PHOTOS:
             return grid_views(columns, rows)
-    width_um, height_um = np.ptp(outline_um, axis=0)
     raise Refusal(
         "field-too-small",
-        f"The camera sees only {width_um:.0f} × {height_um:.0f} µm, so the central area would take "
+        f"The camera sees only {describe_field(outline_um)}, so the central area would take "
         f"more than {MAX_PHOTOS} photos. Use a weaker objective or a 0.5× camera adapter.",
     )
+
+
+def describe_field(outline_um: Points) -> str:
+    short_um, long_um = sorted(cv2.minAreaRect(outline_um.astype(np.float32))[1])
+    return f"{long_um:.0f} × {short_um:.0f} µm"
 
 
 def grid_views(columns: int, rows: int) -> tuple[View, ...]:

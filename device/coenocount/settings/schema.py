@@ -47,10 +47,10 @@ class RigSettings(Section):
 
 class CameraSettings(Section):
     kind: Literal["pi", "replay"] = "pi"
-    number: int = Field(0, ge=0, le=7)
-    min_width_px: int = Field(1600, ge=640, le=10_000)
+    number: int = Field(default=0, ge=0, le=7)
+    min_width_px: int = Field(default=1600, ge=640, le=10_000)
     tuning_file: str | None = None
-    timeout_s: float = Field(5.0, gt=0, le=20)
+    timeout_s: float = Field(default=5.0, gt=0, le=20)
     photos: tuple[SettingsPath, ...] = ()
 
     @model_validator(mode="after")
@@ -62,18 +62,18 @@ class CameraSettings(Section):
 
 class StageSettings(Section):
     kind: Literal["manual", "grbl", "sangaboard"] = "manual"
-    port: str | None = Field(None, min_length=1)
-    baud: int = Field(115_200, ge=1200, le=2_000_000)
+    port: str | None = Field(default=None, min_length=1)
+    baud: int = Field(default=115_200, ge=1200, le=2_000_000)
     x_moves: Direction = "right"
     y_moves: Direction = "down"
-    travel_um: float = Field(2000.0, ge=100, le=50_000)
-    focus_travel_um: float = Field(100.0, ge=0, le=5000)
-    backlash_um: float = Field(20.0, ge=0, le=500)
-    speed_um_per_s: float = Field(500.0, ge=20, le=20_000)
-    um_per_step: float = Field(0.07, ge=0.001, le=50)
-    focus_um_per_step: float = Field(0.05, ge=0.001, le=50)
-    settle_s: float = Field(0.3, ge=0, le=10)
-    timeout_s: float = Field(5.0, gt=0, le=20)
+    travel_um: float = Field(default=2000.0, ge=100, le=50_000)
+    focus_travel_um: float = Field(default=100.0, ge=0, le=5000)
+    backlash_um: float = Field(default=20.0, ge=0, le=500)
+    speed_um_per_s: float = Field(default=500.0, ge=20, le=20_000)
+    um_per_step: float = Field(default=0.07, ge=0.001, le=50)
+    focus_um_per_step: float = Field(default=0.05, ge=0.001, le=50)
+    settle_s: float = Field(default=0.3, ge=0, le=10)
+    timeout_s: float = Field(default=5.0, gt=0, le=20)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -85,9 +85,11 @@ class StageSettings(Section):
 
 
 class LampSettings(Section):
-    pin: int | None = Field(None, ge=2, le=27)  # BCM numbering; None for a lamp switched by hand
+    pin: int | None = Field(
+        default=None, ge=2, le=27
+    )  # BCM numbering; None for a lamp switched by hand
     active_high: bool = True
-    settle_s: float = Field(0.2, ge=0, le=10)
+    settle_s: float = Field(default=0.2, ge=0, le=10)
 
 
 class CountingSettings(Section):
