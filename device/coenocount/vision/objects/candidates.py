@@ -18,7 +18,9 @@ Wanted = Callable[[Points], Mask]
 
 _NOISE_SPREADS = 4.0
 _FAINTEST_ABSORBANCE = 0.012
-_LINE_RESIDUE = 0.12  # the share of a line's absorbance that may be left behind
+_OBJECT_SHARE = 0.35  # of the typical contrast: this is always marked, even below the noise
+_HALO_SHARE, _HALO_ABSORBANCE = 0.2, 0.06  # what is fainter than both is never marked
+_FEWEST_FAINT_BLOCKS = 16  # two by two, once grown
 _LONGEST_SKIPPED_BLOCKS = 24  # a longer blob may reach well into what this photo owns
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -33,12 +35,10 @@ class Candidates:
 
 def find_candidates(flat: FlatField, wanted: Wanted | None = None) -> Candidates:
     energy = _energy(flat.absorbance)
-    seen_energy = energy[::2, ::2][flat.seen[:: 2 * BLOCK_PX, :: 2 * BLOCK_PX]]
-    # Low quantiles, so that a crowded load does not pass for noise.
-    low, level = np.quantile(seen_energy, (0.1, 0.4)) if seen_energy.size else (0.0, 0.0)
-    threshold = max(float(level + _NOISE_SPREADS * (level - low)), _FAINTEST_ABSORBANCE)
-    threshold = min(threshold, max(0.3 * float(energy.max()), _FAINTEST_ABSORBANCE))
-    marked = (energy > threshold + _LINE_RESIDUE * _energy(flat.lines)).view(np.uint8)
+    noise = _noise_ceiling(energy[::2, ::2][flat.seen[:: 2 * BLOCK_PX, :: 2 * BLOCK_PX]])
+    contrast = max(_typical_contrast(energy, noise), noise)
+    least, most = min(_HALO_SHARE * contrast, _HALO_ABSORBANCE), _OBJECT_SHARE * contrast
+    marked = (energy > max(least, min(noise, most))).view(np.uint8)
 
     # A clear cell shows only its rim, and perhaps not all of that.
     grown = cv2.dilate(marked, _SQUARE)
@@ -48,13 +48,12 @@ def find_candidates(flat: FlatField, wanted: Wanted | None = None) -> Candidates
             cv2.fillPoly(grown, [cv2.convexHull(contour) if small else contour], (1,))
     count, labels, stats, centres = cv2.connectedComponentsWithStats(grown, connectivity=4)
 
-    blocks = np.flatnonzero(marked.view(bool))
-    owners, energies = labels.ravel()[blocks], energy.ravel()[blocks]
-    keep = np.arange(count) > 0
+    keep = np.bincount(labels[energy > most], minlength=count) > 0
+    keep |= stats[:, cv2.CC_STAT_AREA] >= _FEWEST_FAINT_BLOCKS
+    keep[0] = False
     if wanted is not None:
         long = stats[:, 2:4].max(axis=1) > _LONGEST_SKIPPED_BLOCKS
         keep &= long | wanted(flat.to_um(np.nan_to_num(centres) * BLOCK_PX + (BLOCK_PX - 1) / 2))
-    contrast = max(_typical_contrast(owners, energies), threshold)
     return Candidates(labels, np.flatnonzero(keep), stats[keep, :4], contrast)
 
 
@@ -65,10 +64,19 @@ def _energy(image: Floats) -> Floats:
     return cv2.resize(halved, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
-def _typical_contrast(owners: Ints, energies: Floats) -> float:
+def _noise_ceiling(energies: Floats) -> float:
+    """From low quantiles, so that a crowded load does not pass for noise."""
+    low, level, top = np.quantile(energies, (0.1, 0.4, 1)) if energies.size else (0, 0, 0)
+    ceiling = min(level + _NOISE_SPREADS * (level - low), top / 2)
+    return max(float(ceiling), _FAINTEST_ABSORBANCE)
+
+
+def _typical_contrast(energy: Floats, noise: float) -> float:
     """A median over blobs, weighted so that neither many specks nor one bubble decide it."""
-    if not len(owners):
+    above = energy > noise
+    if not above.any():
         return 0.0
+    owners, energies = cv2.connectedComponents(above.view(np.uint8))[1][above], energy[above]
     areas = np.bincount(owners)
     contrasts = np.bincount(owners, energies**2) / np.maximum(np.bincount(owners, energies), 1e-9)
     order = np.argsort(contrasts)

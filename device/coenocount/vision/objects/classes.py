@@ -5,8 +5,8 @@ import numpy as np
 from coenocount.arrays import Ints, Mask
 from coenocount.vision.flatten import UM_PER_PX, FlatField
 from coenocount.vision.found import Found, Kind
-from coenocount.vision.objects.model import CLUMP, DEBRIS, FOREIGN, OTHER, Model
 from coenocount.vision.objects.candidates import Wanted
+from coenocount.vision.objects.model import CLUMP, DEBRIS, FOREIGN, OTHER, Model
 from coenocount.vision.objects.survey import survey
 
 
