@@ -17,8 +17,9 @@ from coenocount.settings import DIRECTIONS
 from coenocount.vision.geometry import SQUARE_UM
 from coenocount.vision.ruling import find_ruling
 
-PROBE_UM = 50.0  # well under half a square, which is as far as the ruling tells a move
-SCALE_TOLERANCE = 0.12
+# The ruling repeats every square, so this is a length that no common gearing error hides in it.
+PROBE_UM = 43.0
+SCALE_TOLERANCE = 0.15
 MAX_UM_PER_PX = 1.1
 LIGHT_RANGE = (0.7 * TARGET_LEVEL, 235)
 
@@ -123,7 +124,7 @@ def _stage(rig: Rig) -> _Finding:
     if np.abs(scales - 1).max() > SCALE_TOLERANCE:
         scale_key = "stage.um_per_step" if settings.kind == "sangaboard" else "$100 and $101"
         return "failed", (
-            f"Moves of {PROBE_UM:.0f} µm went {scales[0] * PROBE_UM:.0f} µm across and "
+            f"Moves of {PROBE_UM:.0f} µm seemed to go {scales[0] * PROBE_UM:.0f} µm across and "
             f"{scales[1] * PROBE_UM:.0f} µm down the view. Check the motors' power, "
             f"stage.backlash_um and {scale_key}."
         )

@@ -120,7 +120,7 @@ class SimulatedLamp:
 
 
 class SimulatedRig(Rig):
-    """It starts with a slide in place. Without motors, `go_to` stands in for the operator's hand."""
+    """It starts with a slide in place. Without motors, `go_to` plays the operator."""
 
     source = "simulated"
 

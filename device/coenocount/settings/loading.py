@@ -43,30 +43,29 @@ def load_settings(path: Path | None = None) -> Settings:
     path = settings_path(path)
     if path is None:
         return Settings()
-    tables = _read_toml(path)
+    as_json = _read_as_json(path)
     try:
         # Strict JSON mode makes records of tables, but never a number of "5" or of true.
-        return Settings.model_validate_json(
-            json.dumps(tables, default=str), strict=True, context=path.absolute().parent
-        )
+        return Settings.model_validate_json(as_json, strict=True, context=path.absolute().parent)
     except ValidationError as error:
         faults = [f"  {printable(_explain(fault))}" for fault in error.errors()]
         raise UsageError("\n".join([f"{printable(path)} has wrong settings:", *faults])) from None
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def _read_as_json(path: Path) -> str:
     name = printable(path)
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise UsageError(f"{name} is over {MAX_BYTES // 1000} kB. Name the settings file.")
-        return tomllib.loads(content.decode("utf-8-sig"))
     except OSError as error:
         raise UsageError(f"The settings file {name} cannot be read: {error.strerror}.") from None
+    if len(content) > MAX_BYTES:
+        raise UsageError(f"{name} is over {MAX_BYTES // 1000} kB. Name the settings file.")
+    try:
+        return json.dumps(tomllib.loads(content.decode("utf-8-sig")), default=str)
     except UnicodeDecodeError:
         raise UsageError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise UsageError(
             f"{name} is not valid TOML: {error}. Write one `key = value` a line, each key once, "
             'with text in straight "quotes", plain spaces, and decimals with a point.'

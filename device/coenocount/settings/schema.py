@@ -24,6 +24,8 @@ DIRECTIONS = {"right": (1, 0), "left": (-1, 0), "down": (0, 1), "up": (0, -1)}
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    if not path.name or "\0" in str(path):
+        raise ValueError("must name a file")
     return Path(info.context or "") / path
 
 
