@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,3 +21,25 @@ def shared_data() -> Path:
     if not REFERENCE_DATA.is_dir():
         pytest.skip("the reference photos are not beside this checkout")
     return REFERENCE_DATA
+
+
+@pytest.fixture(scope="session")
+def saved_pair(tmp_path_factory):
+    """A simulated load as files: `photos`, upper then lower, and its `truth`. Do not alter them."""
+    import cv2  # only now, as it reads the thread settings above when it loads
+
+    from coenocount.simulator import simulate_pair
+
+    folder, pair = tmp_path_factory.mktemp("load"), simulate_pair(7, coenobia=150)
+    photos = [folder / "upper.jpg", folder / "lower.jpg"]
+    for path, shot in zip(photos, pair.shots, strict=True):
+        cv2.imwrite(str(path), shot.colour)
+    return SimpleNamespace(photos=photos, truth=pair.truth)
+
+
+@pytest.fixture(scope="session")
+def saved_count(saved_pair):
+    """What `coenocount.count` makes of `saved_pair`."""
+    import coenocount
+
+    return coenocount.count(saved_pair.photos)

@@ -204,7 +204,7 @@ def _to_8_bits(pixels: NDArray[Any], name: str) -> NDArray[Any]:
         message = f"{name} has values outside 0 to 65535. Export it with 8 or 16 bits."
         raise Refusal("not-an-image", message)
     if pixels.dtype.kind == "f" and brightest <= 1:
-        return np.rint(pixels * 255).astype(np.uint8)
+        return np.asarray(np.rint(pixels * 255), np.uint8)
     levels = pixels.astype(np.uint16, copy=False)
     return np.asarray(levels >> (_depth_bits(levels, brightest) - 8), np.uint8)
 

@@ -47,12 +47,12 @@ def canvases_for(count: Count) -> list[Canvas]:
 
 
 def stitch(count: Count, photos: Iterable[Colour], canvases: Sequence[Canvas]) -> list[Colour]:
-    """Each pixel comes from the photo that shows it furthest from its border; none is blended."""
+    """Each pixel comes from the photo whose centre is nearest, so that vignettes meet evenly."""
     pictures = [np.full((*c.size_px[::-1], 3), UNSEEN_GREY, np.uint8) for c in canvases]
-    depths = [np.zeros(picture.shape[:2], np.float32) for picture in pictures]
+    nearest = [np.full(picture.shape[:2], np.inf, np.float32) for picture in pictures]
     for field, photo in zip(count.fields, photos, strict=True):
-        for canvas, picture, best_depth in zip(canvases, pictures, depths, strict=True):
-            _paint(field, photo, canvas, picture, best_depth)
+        for canvas, picture, nearest_px in zip(canvases, pictures, nearest, strict=True):
+            _paint(field, photo, canvas, picture, nearest_px)
     return pictures
 
 
@@ -73,7 +73,7 @@ def _columns(groups: int) -> int:
 
 
 def _paint(
-    field: Field, photo: Colour, canvas: Canvas, picture: Colour, best_depth: Floats
+    field: Field, photo: Colour, canvas: Canvas, picture: Colour, nearest_px: Floats
 ) -> None:
     view_px = canvas.to_px(np.array(field.view_um)).round().astype(np.int32)
     left, top = np.maximum(view_px.min(axis=0), 0)
@@ -82,21 +82,13 @@ def _paint(
         return
     part = np.s_[top:bottom, left:right]
     x_px, y_px = np.arange(left, right), np.arange(top, bottom)
-    depth = _depth_within(view_px, x_px, y_px)
-    nearer = depth > best_depth[part]
-    np.copyto(best_depth[part], depth, where=nearer)
+    shown = np.zeros((len(y_px), len(x_px)), np.uint8)
+    cv2.fillPoly(shown, [view_px], (1,), offset=(-int(left), -int(top)))
+    x, y = (view_px.min(axis=0) + view_px.max(axis=0)) / 2
+    distance_px = np.hypot(x_px - x, y_px[:, None] - y, dtype=np.float32)
+    nearer = shown.view(bool) & (distance_px < nearest_px[part])
+    np.copyto(nearest_px[part], distance_px, where=nearer)
     np.copyto(picture[part], _warp(field, photo, canvas, x_px, y_px), where=nearer[..., None])
-
-
-def _depth_within(view_px: Points, x_px: Floats, y_px: Floats) -> Floats:
-    """Distance from the border of an outline; 0 outside it."""
-    corner = view_px.min(axis=0) - 1
-    width, height = view_px.max(axis=0) + 2 - corner
-    inside = np.zeros((height, width), np.uint8)
-    cv2.fillPoly(inside, [view_px - corner], (1,))
-    part = np.ix_(y_px - corner[1], x_px - corner[0])
-    depth: Floats = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[part]
-    return depth
 
 
 def _warp(field: Field, photo: Colour, canvas: Canvas, x_px: Floats, y_px: Floats) -> Colour:
