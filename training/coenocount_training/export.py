@@ -1,0 +1,96 @@
+"""A fitted classifier to one ONNX model file, checked against scikit-learn."""
+
+import base64
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+from skl2onnx import to_onnx, update_registered_converter
+from skl2onnx.algebra.onnx_ops import OnnxMatMul
+from skl2onnx.common.data_types import FloatTensorType
+from sklearn.covariance import LedoitWolf
+from sklearn.pipeline import Pipeline
+
+from coenocount.arrays import Floats
+from coenocount.vision.objects import Model
+from coenocount.vision.objects.features import DESCRIPTOR_VERSION
+from coenocount.vision.objects.model import CARD_KEY, FINDER_KEY
+from coenocount_training.svm import Projection
+
+_OPSETS = {"": 17, "ai.onnx.ml": 3}  # the oldest onnxruntime that the device allows reads these
+_PARITY = 1e-3
+_FAMILIAR_QUANTILE = 0.999
+
+
+class ParityError(RuntimeError):
+    """The exported model does not answer as the fitted one does."""
+
+
+def export_model(
+    classifier: Pipeline, finder_onnx: bytes, familiar: Floats, card: Mapping[str, Any]
+) -> bytes:
+    """`familiar` holds features of the organisms that the model should know; `card` a profile."""
+    graph = to_onnx(
+        classifier,
+        initial_types=[("features", FloatTensorType([None, familiar.shape[1]]))],
+        options={"zipmap": False},
+        target_opset=_OPSETS,
+        name="coenocount",
+    )
+    _add_novelty(graph, familiar)
+    card = {**card, "classes": classifier.classes_.tolist(), "descriptors": DESCRIPTOR_VERSION}
+    helper.set_model_props(
+        graph, {CARD_KEY: json.dumps(card), FINDER_KEY: base64.b64encode(finder_onnx).decode()}
+    )
+    content: bytes = graph.SerializeToString()
+    check_parity(classifier, content, familiar[:2000])
+    return content
+
+
+def check_parity(classifier: Pipeline, content: bytes, features: Floats) -> None:
+    session = Model.from_onnx(content, "the exported model").classifier
+    exported = session.run(["probabilities"], {"features": features})[0]
+    gap = np.abs(exported - classifier.predict_proba(features)).max()
+    if not gap < _PARITY:
+        raise ParityError(f"Exported probabilities differ from scikit-learn's by up to {gap:.3g}.")
+
+
+def _add_novelty(model: onnx.ModelProto, familiar: Floats) -> None:
+    """Squared Mahalanobis distance, scaled so that all but a few familiar objects lie below 1."""
+    mean, spread = familiar.mean(axis=0), familiar.std(axis=0) + 1e-6
+    precision = LedoitWolf().fit((familiar - mean) / spread).precision_
+    whitening = np.linalg.cholesky(precision) / spread[:, None]
+    distances = np.linalg.norm((familiar - mean) @ whitening, axis=1)
+    whitening /= np.quantile(distances, _FAMILIAR_QUANTILE)
+    model.graph.initializer.extend(
+        numpy_helper.from_array(values.astype(np.float32), name)
+        for name, values in (("familiar_mean", mean), ("whitening", whitening))
+    )
+    model.graph.node.extend(
+        [
+            helper.make_node("Sub", ["features", "familiar_mean"], ["departure"]),
+            helper.make_node("MatMul", ["departure", "whitening"], ["whitened"]),
+            helper.make_node("ReduceSumSquare", ["whitened"], ["novelty"], axes=[1]),
+        ]
+    )
+    output = helper.make_tensor_value_info("novelty", TensorProto.FLOAT, [None, 1])
+    model.graph.output.append(output)
+
+
+def _projection_shape(operator: Any) -> None:
+    operator.outputs[0].type = FloatTensorType([None, operator.raw_operator.matrix_.shape[1]])
+
+
+def _projection_nodes(scope: Any, operator: Any, container: Any) -> None:
+    OnnxMatMul(
+        operator.inputs[0],
+        operator.raw_operator.matrix_,
+        op_version=container.target_opset,
+        output_names=operator.outputs[:1],
+    ).add_to(scope, container)
+
+
+update_registered_converter(Projection, "Projection", _projection_shape, _projection_nodes)

@@ -1,0 +1,1 @@
+"""Fitting the finder to simulated scenes. Only `network` and `fit` need PyTorch."""

@@ -1,0 +1,112 @@
+"""The finder's training loop."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from coenocount.vision.objects.finder import Maps, network_input
+from coenocount_training.finder.lessons import Lesson, Mark
+from coenocount_training.finder.network import Network
+
+_PATCH_PX = 80
+_BATCH = 24
+_BORDER_PX = 3  # a patch's edge hides what decides the pixels next to it
+_PEAK_RATE = 6e-3
+_DENSITY = Maps._fields.index("density")
+_OBJECT_IDS = 256
+
+
+def fit_finder(
+    lessons: Sequence[Lesson],
+    steps: int,
+    seed: int,
+    on_step: Callable[[float], None] = lambda loss: None,
+    network: Network | None = None,
+) -> Network:
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    network = network or Network()
+    network.train().to(memory_format=torch.channels_last)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, _PEAK_RATE, total_steps=steps, pct_start=0.05, anneal_strategy="linear"
+    )
+    sizes = np.sqrt([lesson.marks.size for lesson in lessons])
+    half_precision = torch.cpu._is_avx512_bf16_supported()  # slower than float32 without it
+    for picks in rng.choice(len(lessons), (steps, _BATCH), p=sizes / sizes.sum()):
+        patches = [_patch(lessons[pick], rng) for pick in picks]
+        planes, marks, density, objects = (
+            torch.from_numpy(np.stack(part)) for part in zip(*patches, strict=True)
+        )
+        with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
+            phases = network.phases(planes.contiguous(memory_format=torch.channels_last))
+        loss = _loss(phases, marks, density, objects)
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        on_step(loss.item())
+    return network
+
+
+def _patch(lesson: Lesson, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """A random square of the sheet, turned and mirrored at random."""
+    top, left = (rng.integers(max(1, side - _PATCH_PX + 1)) for side in lesson.marks.shape)
+    turns, mirror = int(rng.integers(4)), rng.random() < 0.5
+
+    def cut(image: np.ndarray) -> np.ndarray:
+        part = image[top : top + _PATCH_PX, left : left + _PATCH_PX]
+        patch = np.zeros((_PATCH_PX, _PATCH_PX), image.dtype)
+        patch[: part.shape[0], : part.shape[1]] = part
+        return np.rot90(patch.T if mirror else patch, turns)
+
+    # The typical contrast depends on what else is in the photo, so it must not matter much.
+    contrast = lesson.contrast * float(np.exp(rng.normal(0, 0.2)))
+    absorbance, lines = (cut(i).astype(np.float32) for i in (lesson.absorbance, lesson.lines))
+    marks, inner = np.zeros((_PATCH_PX, _PATCH_PX), np.uint8), np.s_[_BORDER_PX:-_BORDER_PX]
+    marks[inner, inner] = cut(lesson.marks)[inner, inner]
+    planes = network_input(absorbance, lines, contrast)
+    return planes, marks, cut(lesson.density), cut(lesson.objects)
+
+
+def _tables() -> tuple[Tensor, Tensor]:
+    """For each byte of marks, the target of each map and its weight in the loss."""
+    targets, weights = [], []
+    for marks in map(Mark, range(2 ** len(Mark))):
+        body, crowded = Mark.BODY in marks, Mark.CROWDED in marks
+        named = (Mark.BODY, Mark.BACKBONE, Mark.CORE, None, Mark.LITTER, Mark.FOREIGN)
+        targets.append([float(mark is not None and mark in marks) for mark in named])
+        weight = [1, 6 if crowded else 1.5, 3 if crowded else 2, 8, 0.5, 0.5 if body else 0]
+        weights.append([w * (Mark.OWNED in marks) for w in weight])
+    return torch.tensor(targets), torch.tensor(weights)
+
+
+_TARGETS, _WEIGHTS = _tables()
+
+
+def _loss(phases: Tensor, marks: Tensor, density: Tensor, objects: Tensor) -> Tensor:
+    def blocks(image: Tensor) -> Tensor:
+        return functional.pixel_unshuffle(image[:, None], 2).permute(0, 2, 3, 1).reshape(-1, 4)
+
+    marks, density, objects = blocks(marks), blocks(density), blocks(objects)
+    patch_of = torch.arange(len(marks)) // (_PATCH_PX // 2) ** 2
+    owned = (marks[:, 0] & Mark.OWNED.value).nonzero()[:, 0]
+    marks, density = marks[owned].long(), density[owned].float()
+    log_odds = phases.permute(0, 2, 3, 1).flatten(0, 2).index_select(0, owned).float()
+    log_odds = log_odds.view(len(owned), -1, 4).transpose(1, 2)
+
+    targets = _TARGETS[marks]
+    targets[..., _DENSITY] = density
+    pixel_loss = functional.binary_cross_entropy_with_logits(
+        log_odds, targets, _WEIGHTS[marks], reduction="sum"
+    )
+    # What counts in the end is the sum over each object, so that is trained for its own sake.
+    excess = (log_odds[..., _DENSITY].sigmoid() - density) * (marks & Mark.OWNED.value > 0)
+    slots = patch_of[owned, None] * _OBJECT_IDS + objects[owned]
+    errors = torch.zeros(_BATCH * _OBJECT_IDS).index_add(0, slots.ravel(), excess.ravel())
+    count_loss = functional.smooth_l1_loss(errors, torch.zeros_like(errors), reduction="sum")
+    return (pixel_loss + 60 * count_loss) / (_BATCH * _PATCH_PX**2)

@@ -1,0 +1,66 @@
+"""The finder: a U-Net small enough for a Pi, which works at half resolution and below."""
+
+import io
+import warnings
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from coenocount.vision.objects.finder import Maps
+
+_START_LOG_ODDS = (-1.0, -2.0, -2.5, -5.0, -4.0, -2.0)  # in the order of Maps
+
+
+def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Network(nn.Module):
+    """Widths are multiples of 16, which is what onnxruntime pads them to."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.halves = nn.Sequential(_layer(3, 16, 4, 2), _layer(16, 16))
+        self.quarters = nn.Sequential(_layer(16, 32, 3, 2), _layer(32, 32))
+        self.eighths = nn.Sequential(
+            _layer(32, 48, 3, 2), _layer(48, 48), _layer(48, 48), _layer(48, 32, 1)
+        )
+        self.back_to_quarters = nn.Sequential(_layer(32, 32), _layer(32, 16, 1))
+        self.back_to_halves = _layer(16, 32)
+        self.head = nn.Conv2d(32, 4 * len(Maps._fields), 1)
+        start = torch.tensor(_START_LOG_ODDS).repeat_interleave(4)
+        self.head.bias = nn.Parameter(start)
+
+    def forward(self, sheet: Tensor) -> Tensor:
+        return functional.pixel_shuffle(self.phases(sheet), 2)
+
+    def phases(self, sheet: Tensor) -> Tensor:
+        """The maps at half resolution, each as the four pixels of a 2×2 block."""
+        halves = self.halves(sheet)
+        quarters = self.quarters(halves)
+        quarters = self.back_to_quarters(quarters + _doubled(self.eighths(quarters)))
+        maps: Tensor = self.head(self.back_to_halves(halves + _doubled(quarters)))
+        return maps
+
+    def to_onnx(self) -> bytes:
+        file = io.BytesIO()
+        sizes = {2: "height", 3: "width"}
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            torch.onnx.export(
+                self.eval(),
+                (torch.zeros(1, 3, 32, 32),),
+                file,  # type: ignore[arg-type, unused-ignore]
+                input_names=["sheet"],
+                output_names=["maps"],
+                dynamic_axes={"sheet": sizes, "maps": sizes},
+                opset_version=17,
+                dynamo=False,
+            )
+        return file.getvalue()
+
+
+def _doubled(planes: Tensor) -> Tensor:
+    doubled: Tensor = functional.interpolate(planes, scale_factor=2.0)
+    return doubled
