@@ -3,6 +3,7 @@
 import unicodedata
 from datetime import UTC, datetime
 
+from coenocount.clock import JUMP_S, Moment
 from coenocount.errors import UsageError
 
 MAX_NAME = 80
@@ -22,6 +23,16 @@ def clean_text(text: str, what: str, limit: int = MAX_NAME) -> str:
 
 def clean_note(text: str) -> str:
     return clean_text(text, "note", MAX_NOTE)
+
+
+def clean_past_time(at: datetime | None, now: Moment, what: str) -> datetime:
+    """None means now. A time in the future would keep a sample looking fresh."""
+    if at is None:
+        return now.utc
+    at = clean_time(at, what)
+    if now.synchronised and (at - now.utc).total_seconds() > JUMP_S:
+        raise UsageError(f"The {what} is in the future. Check the date and the time zone.")
+    return at
 
 
 def clean_time(at: datetime, what: str) -> datetime:

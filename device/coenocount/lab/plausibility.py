@@ -1,0 +1,110 @@
+"""Doubts that only the lab's other records can raise."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import median
+
+from coenocount.counting.records import Note
+from coenocount.lab.culture import CultureEvent
+from coenocount.lab.growth import Point, days_between, fit_growth, undiluted
+from coenocount.lab.policy import LabPolicy
+from coenocount.lab.pooling import Result
+
+IMPLAUSIBLE = "implausible"
+OLD_SLIDE = "old-slide"
+Z_RARE = 3.3  # chance alone goes beyond this once in a thousand samples
+# How far growth may depart from its trend, as shares of the fastest credible rate.
+SPEEDING_UP = 0.5
+SLOWING_DOWN = 0.25
+BASELINE_LOADINGS = 5
+MIN_BASELINE_LOADINGS = 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The rig's optics as one loading shows them."""
+
+    um_per_px: float
+    light: float
+
+
+def history_flag(
+    result: Result,
+    sampled_at: datetime,
+    earlier: Sequence[Point],
+    events: Sequence[CultureEvent],
+    policy: LabPolicy,
+) -> Note | None:
+    """Whether the culture can have gone from its last count to this one in the time between."""
+    # With nothing found, the question is whether even the upper limit is too low.
+    found = result.cells_per_ml.value or result.cells_per_ml.high
+    error = result.relative_error if result.cells else 0.0
+    *before, _ = undiluted([*earlier, Point(sampled_at, found, error)], events)
+    if not before:
+        return None
+    last, fastest = before[-1], policy.max_growth_per_day
+    low_rate, high_rate = -SLOWING_DOWN * fastest, fastest
+    if (trend := fit_growth(before)) is not None:
+        low_rate += max(-fastest, min(0.0, trend.per_day))
+        high_rate = min(fastest, max(0.0, trend.high_per_day) + SPEEDING_UP * fastest)
+    days = days_between(last.at, sampled_at)
+    noise = Z_RARE * math.hypot(error, last.relative_error)
+    change = math.log(found / last.cells_per_ml)
+    too_high = result.cells and change > high_rate * days + noise
+    if not too_high and change >= low_rate * days - noise:
+        return None
+    return Note(
+        IMPLAUSIBLE,
+        f"This is {result.cells_per_ml.value / last.cells_per_ml:.2g} times the count of "
+        f"{days * 24:.1f} h earlier, after logged dilutions.",
+        "Check the flask, the dilution and the time, or log a dilution or harvest.",
+    )
+
+
+def blank_flag(result: Result, blank_cells_per_ml: float, policy: LabPolicy) -> Note | None:
+    """Both are compared as they lay in the chamber. A blank is never subtracted."""
+    in_chamber = result.cells / result.volume_ml
+    if not in_chamber or blank_cells_per_ml <= policy.blank_share * in_chamber:
+        return None
+    return Note(
+        "dirty-blank",
+        f"The latest blank showed {blank_cells_per_ml / in_chamber:.0%} as many cells as this.",
+        "Clean the chamber, check the diluent and count a new blank.",
+    )
+
+
+def settling_flag(settled_s: float | None, policy: LabPolicy) -> Note | None:
+    if settled_s is None or settled_s >= policy.settling_s:
+        return None
+    return Note(
+        "unsettled",
+        f"The chamber had stood for {settled_s:.0f} s of {policy.settling_s:.0f} s, "
+        "so small cells may not have sunk into focus.",
+        "Wait, photograph it again and void this loading.",
+    )
+
+
+def old_slide_flag(culture: str | None) -> Note:
+    other = "a blank" if culture is None else f"an earlier sample of {culture}"
+    message = f"The coenobia lie where they lay in {other}: this is the same slide."
+    return Note(OLD_SLIDE, message, "Void this loading, then clean and fill the chamber.")
+
+
+def drift_flags(now: Reading, baseline: Sequence[Reading], policy: LabPolicy) -> list[Note]:
+    """The baseline stays fixed, since a moving one would follow a slow drift."""
+    if len(baseline) < MIN_BASELINE_LOADINGS:
+        return []
+    scale = now.um_per_px / median(reading.um_per_px for reading in baseline) - 1
+    light = now.light / max(1.0, median(reading.light for reading in baseline)) - 1
+    flags = []
+    if abs(scale) > policy.scale_drift:
+        message = f"The scale has changed by {scale:+.1%} since the rig was set up."
+        remedy = "Check the objective, the camera mount and the chamber, then set the rig up again."
+        flags.append(Note("scale-drift", message, remedy))
+    if abs(light) > policy.light_drift:
+        message = f"The light has changed by {light:+.0%} since the rig was set up."
+        remedy = "Check the lamp and the condenser, then set the exposure again."
+        flags.append(Note("light-drift", message, remedy))
+    return flags

@@ -1,0 +1,1 @@
+"""Exports and the one-page report, from the records in a store."""

@@ -1,0 +1,68 @@
+"""The lab's records on disk.
+
+Every operation is one transaction, may be called from any thread, and is on the disk when it
+returns. Wrong input raises UsageError, a fault of the disk raises Refusal, and neither changes
+anything.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, Self
+
+from coenocount.clock import Clock
+from coenocount.lab.policy import LabPolicy, StoragePolicy
+from coenocount.store.analyses import Analyses
+from coenocount.store.backup import Contents, Restored, restore_backup, write_backup
+from coenocount.store.cultures import Cultures
+from coenocount.store.database import Database
+from coenocount.store.ledger import Ledger
+from coenocount.store.loadings import Loadings
+from coenocount.store.outbox import Outbox
+from coenocount.store.photos import Photos
+from coenocount.store.reviews import Reviews
+from coenocount.store.samples import Samples
+
+
+class Store:
+    def __init__(
+        self,
+        folder: Path,
+        clock: Clock,
+        lab: LabPolicy | None = None,
+        storage: StoragePolicy | None = None,
+    ) -> None:
+        self.clock = clock
+        self._database = Database(folder)
+        self.outbox = Outbox(self._database)
+        self.photos = Photos(self._database, clock, storage or StoragePolicy())
+        ledger = Ledger(self._database, self.outbox, clock, lab or LabPolicy())
+        analyses = Analyses(self._database, clock)
+        self.cultures = Cultures(ledger)
+        self.samples = Samples(ledger, self.cultures)
+        self.loadings = Loadings(ledger, self.photos, analyses)
+        self.reviews = Reviews(ledger, analyses)
+
+    def backup(
+        self, file: IO[bytes], settings: Path | None = None, models: Sequence[Path] = ()
+    ) -> Contents:
+        """Holds up no other operation. The file need not be seekable."""
+        return write_backup(self._database.folder, file, settings, models)
+
+    def restore(self, file: IO[bytes]) -> Restored:
+        """Go back to the records of a backup, keeping a snapshot of the present ones."""
+        restored = restore_backup(self._database, file)
+        self.outbox.changed.set()
+        return restored
+
+    def problems(self) -> list[str]:
+        """Check the database and every photo. A sound store has none."""
+        return self._database.problems() + self.photos.problems()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

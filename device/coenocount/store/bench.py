@@ -1,0 +1,88 @@
+"""A capture, and what the rig's earlier loadings say about it."""
+
+from dataclasses import astuple, dataclass
+from statistics import median
+
+from pydantic import TypeAdapter
+
+from coenocount.clock import Moment
+from coenocount.counting.records import Note
+from coenocount.lab import plausibility
+from coenocount.lab.plausibility import BASELINE_LOADINGS, Reading
+from coenocount.lab.same_slide import is_same_slide
+from coenocount.lab.sample import Sample, Source
+from coenocount.result import Count
+from coenocount.store.analyses import Analyses, centres_um
+from coenocount.store.ledger import Ledger
+
+RECENT_LOADINGS = 4  # of other samples; a chamber has two sides, and a bench a chamber or two
+
+
+@dataclass(frozen=True)
+class Capture:
+    """The photos of one loading, safe on disk."""
+
+    loading_id: str
+    sample_id: str
+    source: Source
+    moment: Moment
+    settled_s: float | None  # None where no timer was started
+    clock_jumped: bool  # since the sampling time was entered
+
+
+CAPTURE = TypeAdapter(Capture)
+
+
+class Bench:
+    def __init__(self, ledger: Ledger, analyses: Analyses) -> None:
+        self._ledger = ledger
+        self._database = ledger.database
+        self._analyses = analyses
+
+    def slide(self, sample: Sample, loading_id: str, count: Count) -> str:
+        """The filling of this sample that the count shows again, or else its own id."""
+        centres, files = centres_um(count), self._files(loading_id)
+        for other in sample.loadings:
+            if other.analysis is not None and (
+                files & self._files(other.id)
+                or is_same_slide(self._analyses.centres_um(other.analysis), centres)
+            ):
+                return other.slide
+        return loading_id
+
+    def flags(self, capture: Capture, count: Count) -> tuple[Note, ...]:
+        flags = [self._old_slide(capture, count)]
+        if capture.source != "import":
+            flags.append(plausibility.settling_flag(capture.settled_s, self._ledger.policy))
+            flags.extend(self._drift(capture.source, count))
+        return tuple(flag for flag in flags if flag)
+
+    def _files(self, loading_id: str) -> set[str]:
+        rows = self._database.rows("SELECT file FROM photos WHERE loading = ?", loading_id)
+        return {file for (file,) in rows}
+
+    def _old_slide(self, capture: Capture, count: Count) -> Note | None:
+        recent = self._database.rows(
+            "SELECT analyses.id, culture FROM analyses "
+            "CROSS JOIN captures ON captures.id = loading "
+            "CROSS JOIN samples ON samples.id = sample "
+            "WHERE sample != ? AND state != 'void' ORDER BY analyses.id DESC LIMIT ?",
+            *(capture.sample_id, RECENT_LOADINGS),
+        )
+        centres = centres_um(count)
+        for analysis, culture in recent:
+            if is_same_slide(self._analyses.centres_um(analysis), centres):
+                return plausibility.old_slide_flag(culture)
+        return None
+
+    def _drift(self, source: Source, count: Count) -> list[Note]:
+        reading = Reading(
+            median(field.um_per_px for field in count.fields),
+            median(field.quality.light for field in count.fields),
+        )
+        sql = "SELECT um_per_px, light FROM baseline WHERE source = ?"
+        baseline = [Reading(*row) for row in self._database.rows(sql, source)]
+        flags = plausibility.drift_flags(reading, baseline, self._ledger.policy)
+        if len(baseline) < BASELINE_LOADINGS and not flags:
+            self._database.rows("INSERT INTO baseline VALUES (?, ?, ?)", source, *astuple(reading))
+        return flags

@@ -1,0 +1,28 @@
+"""Records as the text and bytes that the database holds."""
+
+import json
+import zlib
+from datetime import UTC, datetime
+
+from pydantic import TypeAdapter
+
+from coenocount.clock import Moment
+from coenocount.lab.edits import Step
+from coenocount.lab.revision import Revision
+from coenocount.result import Count
+
+REVISION = TypeAdapter(Revision)
+MOMENT = TypeAdapter(Moment)
+STEP: TypeAdapter[Step] = TypeAdapter(Step)
+
+
+def pack_count(count: Count) -> bytes:
+    return zlib.compress(json.dumps(count.to_json(), separators=(",", ":")).encode(), 1)
+
+
+def unpack_count(packed: bytes) -> Count:
+    return Count.from_json(json.loads(zlib.decompress(packed)))
+
+
+def utc(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(timestamp, UTC)

@@ -1,0 +1,129 @@
+"""The one place where a sample changes: a revision and its outbox row, in one transaction."""
+
+from dataclasses import replace
+
+from coenocount.clock import Clock
+from coenocount.errors import UsageError
+from coenocount.lab.assessment import assess, growth_point, is_proof
+from coenocount.lab.entries import clean_note
+from coenocount.lab.policy import LabPolicy
+from coenocount.lab.revision import Cause, Revision, Verdict
+from coenocount.lab.sample import Loading, Sample
+from coenocount.store.codec import REVISION
+from coenocount.store.context import context_of, strain_of
+from coenocount.store.database import Database
+from coenocount.store.outbox import Outbox
+
+HEADS = "SELECT record FROM samples JOIN revisions ON revisions.id = head"
+
+
+class Ledger:
+    """Callers read a sample and revise it within one transaction."""
+
+    def __init__(self, database: Database, outbox: Outbox, clock: Clock, policy: LabPolicy) -> None:
+        self.database = database
+        self.clock = clock
+        self.policy = policy
+        self._outbox = outbox
+
+    def head(self, sample_id: str) -> Revision:
+        record = self.database.value(f"{HEADS} WHERE samples.id = ?", sample_id)
+        if record is None:
+            raise UsageError(f"There is no sample {sample_id!r}.")
+        return REVISION.validate_json(record)
+
+    def live(self, sample_id: str) -> Sample:
+        """A sample that may still change."""
+        sample = self.head(sample_id).sample
+        if sample.state == "void":
+            raise UsageError("This sample is void. Start a new one.")
+        return sample
+
+    def finished(self, sample: Sample) -> Sample:
+        if self.database.value("SELECT 1 FROM unanalysed WHERE sample = ?", sample.id):
+            raise UsageError("A loading of this sample is still being analysed. Wait for it.")
+        if not sample.loadings:
+            raise UsageError("This sample has no loading. Count one, or void the sample.")
+        return replace(sample, state="finished")
+
+    def assess(self, sample: Sample) -> Verdict:
+        return assess(sample, context_of(self.database, sample), self.policy)
+
+    def revise(self, sample: Sample, cause: Cause, reason: str = "") -> Revision:
+        self._index_proofs(sample)
+        verdict = self.assess(sample)
+        if sample.accepted and cause != "accepted" and self._has_new_flag(sample, verdict):
+            sample = replace(sample, accepted=False)  # nobody has accepted this doubt
+            verdict = self.assess(sample)
+        number = self.database.value("SELECT next_number FROM samples WHERE id = ?", sample.id)
+        now = self.clock.now().utc
+        revision = Revision(sample, number, cause, clean_note(reason), now, verdict)
+        row = self.database.value(
+            "INSERT INTO revisions (sample, number, record) VALUES (?, ?, ?) RETURNING id",
+            *(sample.id, number, REVISION.dump_json(revision).decode()),
+        )
+        self._index(revision, row)
+        # A blank is no news of a culture, and a sample without a loading has told nobody anything.
+        if sample.culture is not None and sample.loadings:
+            self.database.rows(
+                "INSERT INTO outbox (id, culture, revision) VALUES (?, ?, ?)",
+                *(f"{sample.id}.{number}", sample.culture, row),
+            )
+            self.database.after_commit(self._outbox.changed.set)
+        return revision
+
+    def reassess_next(self, culture: str | None, after: float) -> None:
+        """The past of a culture changed, which may raise or settle a doubt about what came next."""
+        record = self.database.value(
+            f"{HEADS} WHERE culture = ? AND sampled_at > ? AND state != 'void' "
+            "ORDER BY sampled_at LIMIT 1",
+            *(culture, after),
+        )
+        if record is not None:
+            head = REVISION.validate_json(record)
+            if _codes(self.assess(head.sample)) != _codes(head.verdict):
+                self.revise(head.sample, "reassessed")
+
+    def _has_new_flag(self, sample: Sample, verdict: Verdict) -> bool:
+        return not _codes(verdict) <= _codes(self.head(sample.id).verdict)
+
+    def _index(self, revision: Revision, row: int) -> None:
+        sample, result = revision.sample, revision.verdict.result
+        point = growth_point(sample, revision.verdict)
+        self.database.rows(
+            "UPDATE samples SET next_number = next_number + 1, head = ?, culture = ?, "
+            "sampled_at = ?, state = ?, simulated = ?, cells_per_ml = ?, relative_error = ?, "
+            "blank_cells_per_ml = ? WHERE id = ?",
+            *(row, sample.culture, sample.sampled_at.timestamp(), sample.state, sample.simulated),
+            *((point.cells_per_ml, point.relative_error) if point else (None, None)),
+            result.cells / result.volume_ml if result and sample.culture is None else None,
+            sample.id,
+        )
+
+    def _index_proofs(self, sample: Sample) -> None:
+        self.database.rows("DELETE FROM proofs WHERE sample = ?", sample.id)
+        if sample.culture is None or sample.state == "void":
+            return
+        strain = strain_of(self.database, sample.culture)
+        for loading in filter(is_proof, sample.pooled):
+            self.database.rows(
+                "INSERT INTO proofs VALUES (?, ?, ?, ?)",
+                *(sample.id, loading.model_version, strain, sample.simulated),
+            )
+
+
+def find_loading(sample: Sample, loading_id: str) -> Loading:
+    for loading in sample.loadings:
+        if loading.id == loading_id:
+            return loading
+    raise UsageError(f"This sample has no loading {loading_id!r}.")
+
+
+def with_loading(sample: Sample, loading: Loading) -> Sample:
+    """Replace the loading of that id, or add it."""
+    loadings = {each.id: each for each in (*sample.loadings, loading)}
+    return replace(sample, loadings=tuple(loadings.values()))
+
+
+def _codes(verdict: Verdict) -> set[str]:
+    return {flag.code for flag in verdict.flags}
