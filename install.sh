@@ -92,9 +92,9 @@ include_in_boot_config() {
 switch_over() {
     local new=$draft old
     install -D -m 644 "$checkout/systemd/coenocount.service" "$root/etc/systemd/system/coenocount.service"
+    draft=''
     ln -sfn "$new" "$home/next"
     mv -T "$home/next" "$home/current"
-    draft=''
     install -d "$root/usr/local/bin"
     ln -sfn "$home/current/bin/coenocount" "$root/usr/local/bin/coenocount"
     systemctl daemon-reload

@@ -68,7 +68,7 @@ def test_a_slow_move_feeds_the_watchdog_on_its_way():
 def test_no_run_of_moves_and_stalls_passes_the_limits(moves):
     gears = Gears()
     moving = carriage(gears)
-    for x_um, gears.stalls_at in moves:  # noqa: B020
+    for x_um, gears.stalls_at in moves:
         with suppress(Refusal):
             moving.move_to(np.array([x_um, 0.0, 0]))
     assert gears.furthest_um[0] <= 2000 + 1e-6

@@ -93,7 +93,7 @@ def test_focus_set_during_a_load_is_kept():
 
 def test_the_focus_score_follows_the_cells_while_the_lines_stay_sharp():
     rig, scores = quick_rig(150, field_um=(680, 520)), []
-    for rig.bench.focus_um in (-12, -6, 0, 6, 12):  # noqa: B020
+    for rig.bench.focus_um in (-12, -6, 0, 6, 12):
         preview = rig.preview()
         assert preview.focus_on == "algae"
         scores.append(preview.focus)

@@ -1,11 +1,13 @@
 import sys
 from dataclasses import replace
+from itertools import cycle
 
+import numpy as np
 import pytest
 
 from coenocount.rig import open_rig
 from coenocount.rig.camera import Exposure
-from coenocount.rig.exposure import TARGET_LEVEL, background
+from coenocount.rig.exposure import TARGET_LEVEL, background, find_exposure
 from coenocount.rig.pi_camera import PiCamera
 from coenocount.settings import CameraSettings, Settings
 from tests.rig.helpers import refused
@@ -78,14 +80,16 @@ def test_another_sensor_does_not_inherit_the_exposure(hardware, rig, tmp_path):
     assert open_rig(Settings(), tmp_path).imager.exposure() is None
 
 
-def test_a_preview_is_well_exposed_but_saves_nothing(rig, tmp_path):
-    assert background(rig.preview().frame.colour)[1] == pytest.approx(TARGET_LEVEL, rel=0.04)
+def test_a_preview_follows_the_light_until_calibration_and_saves_nothing(hardware, rig, tmp_path):
+    for power in (0.1, 5):
+        hardware.light = (0.3 * power, power, 0.7 * power)
+        assert background(rig.preview().frame.colour)[1] == pytest.approx(TARGET_LEVEL, rel=0.04)
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
     ("light", "reason"),
-    [((0, 0, 0), "too-dark"), ((3e3,) * 3, "too-bright"), ((0.01, 1, 0.01), "unsteady-light")],
+    [((0, 0, 0), "too-dark"), ((3e3,) * 3, "too-bright")],
 )
 def test_a_failed_calibration_keeps_the_earlier_one(hardware, rig, light, reason):
     exposure, good_light = rig.calibrate(), hardware.light
@@ -94,6 +98,28 @@ def test_a_failed_calibration_keeps_the_earlier_one(hardware, rig, light, reason
         rig.calibrate()
     hardware.light = good_light
     assert rig.capture().exposure == exposure
+
+
+def test_a_lamp_too_tinted_to_balance_still_calibrates(hardware, rig):
+    hardware.light = (0.01, 1, 0.01)
+    assert background(rig.capture().colour)[1] == pytest.approx(TARGET_LEVEL, rel=0.04)
+
+
+def test_a_flickering_lamp_is_refused(hardware, rig):
+    powers = cycle((0.5, 1.0))
+
+    def flickering(exposure):
+        hardware.light = tuple(next(powers) * np.array([0.3, 1, 0.7]))
+        return rig.imager.frame_at(exposure)
+
+    with refused("unsteady-light"):
+        find_exposure(flickering)
+
+
+def test_a_white_view_is_explained(hardware, rig):
+    rig.calibrate()
+    hardware.light = tuple(9 * share for share in hardware.light)
+    assert "calibrate" in rig.preview().hint
 
 
 def test_a_damaged_exposure_file_is_named_and_calibration_mends_it(rig, tmp_path):

@@ -9,7 +9,8 @@ import numpy as np
 from coenocount.arrays import Floats
 from coenocount.clock import Clock
 from coenocount.errors import Refusal
-from coenocount.rig.exposure import DARK_LEVEL, TARGET_LEVEL, background, too_dark
+from coenocount.rig.camera import Exposure
+from coenocount.rig.exposure import DARK_LEVEL, TARGET_LEVEL, background, is_well_exposed, too_dark
 from coenocount.rig.microscope import Rig
 from coenocount.rig.stage import Carriage
 from coenocount.rig.views import describe_field, plan_views
@@ -21,7 +22,6 @@ from coenocount.vision.ruling import find_ruling
 PROBE_UM = 43.0
 SCALE_TOLERANCE = 0.15
 MAX_UM_PER_PX = 1.1
-LIGHT_RANGE = (0.7 * TARGET_LEVEL, 235)
 
 Status = Literal["ok", "warning", "failed"]
 _Finding = tuple[Status, str]
@@ -69,28 +69,28 @@ def _run(name: str, check: Callable[[Rig], _Finding], rig: Rig) -> Check:
 
 
 def _camera(rig: Rig) -> _Finding:
-    height, width = rig.imager.preview_frame().colour.shape[:2]
+    exposure = rig.imager.exposure()
+    height, width = rig.imager.frame_at(exposure or Exposure()).colour.shape[:2]
     found = f"{rig.imager.sensor()}, {width} × {height} pixels"
-    if (exposure := rig.imager.exposure()) is None:
+    if exposure is None:
         return "warning", f"{found}, not calibrated. Focus on a chamber and calibrate or count."
     return "ok", f"{found}, locked at {exposure.time_us / 1000:.3g} ms, gain {exposure.gain:.3g}."
 
 
 def _lamp(rig: Rig) -> _Finding:
-    def level(on: bool) -> float:
-        rig.lamp.switch(on)
-        return background(rig.imager.preview_frame().colour)[1]
-
-    lit = level(True)
+    rig.lamp.switch(True)
+    frame = rig.imager.preview_frame()
+    lit = background(frame.colour)[1]
     if lit < DARK_LEVEL:
         raise too_dark()
-    if rig.lamp.switched and level(False) > lit / 2:
+    rig.lamp.switch(False)
+    if rig.lamp.switched and background(rig.imager.frame_at(frame.exposure).colour)[1] > lit / 2:
         return "failed", (
             "The view stays bright with the lamp off. Check lamp.pin, lamp.active_high and the "
             "wiring, and shield the stage from the room's light."
         )
     found = f"The background is {lit:.0f} of 255"
-    if not LIGHT_RANGE[0] <= lit <= LIGHT_RANGE[1]:
+    if not is_well_exposed(frame):
         return "warning", f"{found}, not about {TARGET_LEVEL}. Calibrate the camera again."
     return "ok", f"{found}."
 

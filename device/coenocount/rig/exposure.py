@@ -14,6 +14,8 @@ from coenocount.rig.camera import Exposure, Frame
 TARGET_LEVEL = 180  # of 255; leaves room for bright lines and the halos of cells
 TOLERANCE = 0.03
 DARK_LEVEL = 20
+WHITE_LEVEL = 250
+USABLE_LEVELS = (125, 235)
 MAX_TIME_US = 50_000  # cells drift, so past this the gain rises instead
 MAX_GAIN = 8.0
 COLOUR_GAINS = (0.25, 8.0)
@@ -31,11 +33,15 @@ def background(colour: Colour) -> tuple[float, float, float]:
     return blue, green, red
 
 
+def is_well_exposed(frame: Frame) -> bool:
+    return USABLE_LEVELS[0] <= background(frame.colour)[1] <= USABLE_LEVELS[1]
+
+
 def too_dark() -> Refusal:
     return Refusal(
         "too-dark",
         "The camera sees almost no light. Check the lamp and its wiring, open the diaphragm, "
-        "and send the light to the camera port.",
+        "and send the light to the camera port. If the lamp was dimmed, calibrate again.",
     )
 
 
@@ -45,20 +51,25 @@ def find_exposure(try_exposure: Callable[[Exposure], Frame]) -> Exposure:
     for _ in range(MAX_ROUNDS):
         frame = try_exposure(wanted)
         blue, green, red = (max(level, 1.0) for level in background(frame.colour))
-        errors = (green / TARGET_LEVEL, red / green, blue / green)
+        wanted = _corrected(frame.exposure, blue, green, red)
+        # A colour gain held at its limit passes: a strongly tinted lamp still serves for counting.
+        errors = (
+            green / TARGET_LEVEL,
+            wanted.red_gain / frame.exposure.red_gain,
+            wanted.blue_gain / frame.exposure.blue_gain,
+        )
         if all(abs(error - 1) <= TOLERANCE for error in errors):
             return frame.exposure
-        wanted = _corrected(frame.exposure, blue, green, red)
         if wanted == frame.exposure:
             break
     raise _failure(frame.exposure, green)
 
 
 def _corrected(exposure: Exposure, blue: float, green: float, red: float) -> Exposure:
-    factor = 0.25 if green >= 250 else min((TARGET_LEVEL / green) ** GAMMA, 8.0)
+    factor = 0.25 if green >= WHITE_LEVEL else min((TARGET_LEVEL / green) ** GAMMA, 8.0)
     time_us = exposure.time_us * factor
     gain = min(exposure.gain * max(time_us / MAX_TIME_US, 1.0), MAX_GAIN)
-    if not DARK_LEVEL < green < 250:  # black or clipped levels say nothing about colour
+    if not DARK_LEVEL < green < WHITE_LEVEL:  # black or clipped levels say nothing about colour
         red = blue = green
     # The colour matrix exaggerates a cast, so these steps leave the tone curve out.
     return Exposure(
@@ -72,12 +83,12 @@ def _corrected(exposure: Exposure, blue: float, green: float, red: float) -> Exp
 def _failure(exposure: Exposure, green: float) -> Refusal:
     if exposure.gain >= MAX_GAIN and green < TARGET_LEVEL:
         return too_dark()
-    if green >= 250:
+    if green >= WHITE_LEVEL:
         return Refusal("too-bright", "Even the shortest exposure is white. Dim the lamp.")
     return Refusal(
         "unsteady-light",
-        "No exposure gives a steady, neutral background. Use a white lamp on a steady supply, "
-        "without a dimmer or colour filter. If the lamp is very bright, dim it with a grey filter.",
+        "No exposure gives a steady background. Run the lamp from a steady supply, without a "
+        "dimmer. If it is very bright, dim it with a grey filter.",
     )
 
 

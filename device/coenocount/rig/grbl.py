@@ -32,7 +32,7 @@ class GrblStage(SerialStage):
         timeout_s = self._settings.timeout_s
         start_um = self._position(timeout_s)
         x_mm, y_mm, z_mm = (value / 1000 for value in offset_um)
-        mm_per_min = self._settings.speed_um_per_s * 60 / 1000
+        mm_per_min = self._settings.pace_um_per_s * 60 / 1000
         jog = f"$J=G91 G21 X{x_mm:.4f} Y{y_mm:.4f} Z{z_mm:.4f} F{mm_per_min:.2f}\n"
         if (reply := self._ask(jog, _REPLY, timeout_s)[0]) != "ok":
             raise Refusal(

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from coenocount.errors import Refusal
 from coenocount.rig.camera import Camera, Exposure, Frame
-from coenocount.rig.exposure import find_exposure, load_exposure, save_exposure
+from coenocount.rig.exposure import find_exposure, is_well_exposed, load_exposure, save_exposure
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ class Imager:
         self._is_open = False
         self._sensor = ""
         self._exposure = exposure
-        self._provisional: Exposure | None = None
+        self._provisional = Exposure()  # for previews before the first calibration
 
     def sensor(self) -> str:
         return self._with_camera(lambda: self._sensor)
@@ -36,7 +36,7 @@ class Imager:
 
     def calibrate(self) -> Exposure:
         """A failure leaves the earlier exposure in force."""
-        exposure = find_exposure(self._frame_at)
+        exposure = find_exposure(self.frame_at)
         if path := self._file(self._sensor):
             save_exposure(path, exposure)
         self._exposure = exposure
@@ -44,15 +44,18 @@ class Imager:
 
     def frame(self) -> Frame:
         """At the calibrated exposure. A new camera is calibrated first."""
-        return self._frame_at(self.exposure() or self.calibrate())
+        return self.frame_at(self.exposure() or self.calibrate())
 
     def preview_frame(self) -> Frame:
-        """Never calibrates, since the chamber may not be in place yet."""
-        exposure = self.exposure()
-        if exposure is None and self._provisional is None:
+        """Before a calibration this follows the light, since the chamber may not be in yet."""
+        if exposure := self.exposure():
+            return self.frame_at(exposure)
+        frame = self.frame_at(self._provisional)
+        if not is_well_exposed(frame):
             with suppress(Refusal):  # a black or white frame tells the operator what is wrong
-                self._provisional = find_exposure(self._frame_at)
-        return self._frame_at(exposure or self._provisional or Exposure())
+                self._provisional = find_exposure(self.frame_at)
+                return self.frame_at(self._provisional)
+        return frame
 
     def close(self) -> None:
         self._is_open = False
@@ -61,7 +64,7 @@ class Imager:
     def _file(self, sensor: str) -> Path | None:
         return self._state_folder / f"exposure-{sensor}.json" if self._state_folder else None
 
-    def _frame_at(self, exposure: Exposure) -> Frame:
+    def frame_at(self, exposure: Exposure) -> Frame:
         def take() -> Frame:
             self._camera.lock(exposure)
             return self._camera.frame()

@@ -10,7 +10,7 @@ import numpy as np
 from coenocount.arrays import Floats
 from coenocount.errors import Refusal, UsageError
 from coenocount.rig.camera import Exposure, Frame
-from coenocount.rig.exposure import DARK_LEVEL, background, too_dark
+from coenocount.rig.exposure import DARK_LEVEL, WHITE_LEVEL, background, too_dark
 from coenocount.rig.focus import algae_focus, image_focus
 from coenocount.rig.imager import Imager
 from coenocount.rig.lamp import Lamp
@@ -19,6 +19,7 @@ from coenocount.rig.views import AREA_UM, Sight, View, guide, plan_views, read_s
 from coenocount.vision.ruling import find_ruling
 
 SEARCH_STEP_UM = 200.0  # less than any field that can cover the area, so no edge is stepped over
+TOO_BRIGHT = "The view is white. Dim the lamp, or calibrate the camera again."
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +62,8 @@ class Rig:
             ruling = find_ruling(frame.grey)
         except Refusal as refusal:
             on_target = False if view else None
-            focus = image_focus(frame.grey)
-            return Preview(frame, focus, "image", None, on_target, refusal.message)
+            hint = TOO_BRIGHT if background(frame.colour)[1] >= WHITE_LEVEL else refusal.message
+            return Preview(frame, image_focus(frame.grey), "image", None, on_target, hint)
         sight = read_sight(ruling)
         on_target, hint = guide(sight, view) if view else (None, "")
         return Preview(frame, algae_focus(frame.grey, ruling), "algae", sight, on_target, hint)

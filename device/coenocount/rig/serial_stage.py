@@ -49,7 +49,7 @@ class SerialStage(ABC):
             raise TimeoutError
 
     def move_by(self, x_um: float, y_um: float, z_um: float) -> None:
-        travel_s = (abs(x_um) + abs(y_um) + abs(z_um)) / self._settings.speed_um_per_s
+        travel_s = (abs(x_um) + abs(y_um) + abs(z_um)) / self._settings.pace_um_per_s
         deadline_s = time.monotonic() + 2 * travel_s + self._settings.timeout_s
         with self._guarded():
             try:

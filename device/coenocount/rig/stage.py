@@ -69,7 +69,7 @@ class Carriage:
         self.check_reach(target_um)
         self.stage.connect()
         for stop_um in self._stops(target_um):
-            seconds = np.abs(stop_um - self._at_um).sum() / self.settings.speed_um_per_s
+            seconds = np.abs(stop_um - self._at_um).sum() / self.settings.pace_um_per_s
             legs = math.ceil(seconds / LONGEST_LEG_S)
             for end_um in np.linspace(self._at_um, stop_um, legs + 1)[1:]:
                 self._travel(end_um - self._at_um)

@@ -71,11 +71,16 @@ class StageSettings(Section):
     travel_um: float = Field(default=2000.0, ge=100, le=50_000)
     focus_travel_um: float = Field(default=100.0, ge=0, le=5000)
     backlash_um: float = Field(default=20.0, ge=0, le=500)
-    speed_um_per_s: float = Field(default=500.0, ge=20, le=20_000)
+    speed_um_per_s: float | None = Field(default=None, ge=20, le=20_000)
     um_per_step: float = Field(default=0.07, ge=0.001, le=50)
     focus_um_per_step: float = Field(default=0.05, ge=0.001, le=50)
     settle_s: float = Field(default=0.3, ge=0, le=10)
     timeout_s: float = Field(default=5.0, gt=0, le=20)
+
+    @property
+    def pace_um_per_s(self) -> float:
+        """The speed that was set, or one that suits the kind: a Sangaboard's motors are slow."""
+        return self.speed_um_per_s or (50.0 if self.kind == "sangaboard" else 500.0)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -18,6 +18,7 @@ MIN_CONTRAST = 0.015  # absorbance, after smoothing
 MIN_CONTRAST_TO_NOISE = 3.0
 MIN_SHARE_OF_TYPICAL = 0.12  # below this are the halos and streaks of the stronger objects
 FIRM_FACTOR = 2.0
+MIN_FIRM_CONTRAST = 0.045  # mottled lighting stays below this
 LINE_RESIDUE = 0.2  # of a line's own absorbance
 CROSSINGS_UM = {LINE_PITCH_UM: 3.0, SQUARE_UM: 12.0}  # their pitch: how far their residue reaches
 RING_UM = 17.5  # a scratch, or the rim of an eyepiece, is still there on both sides at this distance
@@ -34,7 +35,7 @@ class Blobs:
     points_um: Points
     contrast: Floats
     firm: Mask
-    dust: Mask  # fixed on the sensor, so it says nothing about the chamber
+    dust: Floats  # the chance that it is fixed on the sensor, and says nothing about the chamber
 
     def __len__(self) -> int:
         return len(self.points_um)
@@ -57,10 +58,10 @@ class Blobs:
 
     @property
     def voters(self) -> Mask:
-        return self.firm & ~self.dust
+        return self.firm & (self.dust < 1)
 
 
-NO_BLOBS = Blobs(np.empty((0, 2)), np.empty(0), np.empty(0, bool), np.empty(0, bool))
+NO_BLOBS = Blobs(np.empty((0, 2)), np.empty(0), np.empty(0, bool), np.empty(0))
 
 
 def find_blobs(flat: FlatField) -> Blobs:
@@ -79,8 +80,8 @@ def find_blobs(flat: FlatField) -> Blobs:
     if (clear := np.sort(contrast[contrast > least])).size:
         least = max(least, MIN_SHARE_OF_TYPICAL * clear[len(clear) * 3 // 4])
     points_um = flat.to_um(points_px)
-    firm = (contrast > FIRM_FACTOR * least) & ~_on_crossing(points_um)
-    return Blobs(points_um, contrast, firm, np.zeros_like(firm))[contrast > least]
+    firm = (contrast > max(MIN_FIRM_CONTRAST, FIRM_FACTOR * least)) & ~_on_crossing(points_um)
+    return Blobs(points_um, contrast, firm, np.zeros(len(firm)))[contrast > least]
 
 
 def _on_crossing(points_um: Points) -> Mask:

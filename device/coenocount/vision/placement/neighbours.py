@@ -25,11 +25,3 @@ def close_pairs(first: Points, second: Points, radius: float) -> tuple[Ints, Int
     distance = np.sqrt((first[i, 0] - second[j, 0]) ** 2 + (first[i, 1] - second[j, 1]) ** 2)
     near = distance <= radius
     return i[near], j[near], distance[near]
-
-
-def nearest_distance(first: Points, second: Points, radius: float) -> Floats:
-    """From each point of `first` to the nearest of `second`; infinite beyond `radius`."""
-    i, _, distance = close_pairs(first, second, radius)
-    nearest = np.full(len(first), np.inf)
-    np.minimum.at(nearest, i, distance)
-    return nearest

@@ -42,7 +42,7 @@ def place(rulings: Sequence[Ruling], flats: Sequence[FlatField], separate: bool 
     views = [View.of(ruling, flat) for ruling, flat in zip(rulings, flats, strict=True)]
     blobs, copies = [NO_BLOBS], dict[int, Copy]()
     if len(rulings) > 1:
-        blobs, copies = find_dust_and_copies(rulings, [find_blobs(flat) for flat in flats])
+        blobs, copies = find_dust_and_copies(rulings, views, [find_blobs(flat) for flat in flats])
     # The order of work follows from the photos themselves, so the order given changes nothing.
     photos = sorted(set(range(len(views))) - set(copies), key=lambda k: views[k].area_um2)
     singles = [Mosaic({k: Pose()}, (views[k],), blobs[k], Extent.of(rulings[k])) for k in photos]

@@ -12,14 +12,14 @@ import numpy as np
 from coenocount.arrays import Floats, Ints, Points
 from coenocount.vision.geometry import SQUARE_UM
 from coenocount.vision.placement.mosaic import Mosaic
-from coenocount.vision.placement.neighbours import close_pairs, nearest_distance
+from coenocount.vision.placement.neighbours import close_pairs
 from coenocount.vision.placement.pose import Pose
 
 REACH_UM = 10.0  # the furthest that an object may drift and still be recognised
 SPREADS_UM = (1.2, 4.0)  # of an object at rest and of a drifting one, taken as equally likely
 MISS_CHANCE = 0.25  # that the other photo does not show a firm blob
 RIM_UM = 5.0  # the edge of a photo cuts a blob and so moves it
-MIN_MISSES = 3
+MIN_MISSES = 2.5
 MIN_HIT_SHARE = 0.4  # dirt on the glass is common to two loads, so a few hits are not enough
 MAX_PROPOSERS = 400
 _SHIFTS = 1 << 10  # more squares than any ruling frame spans
@@ -29,7 +29,7 @@ _SHIFTS = 1 << 10  # more squares than any ruling frame spans
 class Vote:
     score: float
     drifts_um: Floats  # of the firm blobs that the other side shows too
-    misses: int
+    misses: float  # those that it does not, less the share that may be dust
 
     @property
     def disagrees(self) -> bool:
@@ -40,17 +40,22 @@ class Vote:
 def vote(fixed: Mosaic, moving: Mosaic, pose: Pose) -> Vote:
     """Each side looks for its firm blobs in the other; the score is the mean of the two."""
     sides = _look_for(moving, fixed, pose), _look_for(fixed, moving, pose.inverse())
-    distance_um, odds = (np.concatenate(part) for part in zip(*sides, strict=True))
-    return Vote(float(np.log(odds).sum()) / 2, distance_um[odds > 1], int((odds <= 1).sum()))
+    distance_um, odds, dust = (np.concatenate(part) for part in zip(*sides, strict=True))
+    score = np.log(dust + (1 - dust) * odds).sum() / 2
+    return Vote(float(score), distance_um[odds > 1], float((1 - dust[odds <= 1]).sum()))
 
 
-def _look_for(asking: Mosaic, asked: Mosaic, pose: Pose) -> tuple[Floats, Floats]:
-    points_um = pose(asking.blobs.points_um[asking.blobs.voters & (asking.own_depth_um > RIM_UM)])
-    points_um = points_um[asked.depth_um(points_um) > RIM_UM]
-    there_um, dust = asked.blobs.points_um, asked.blobs.dust
-    distance_um = nearest_distance(points_um, there_um[~dust], REACH_UM)
-    distance_um = distance_um[distance_um <= nearest_distance(points_um, there_um[dust], REACH_UM)]
-    return distance_um, _odds(distance_um, asked.blobs_per_um2)
+def _look_for(asking: Mosaic, asked: Mosaic, pose: Pose) -> tuple[Floats, Floats, Floats]:
+    """For each blob that votes: the way to the nearest one, its odds, and the chance of dust."""
+    blobs = asking.blobs.moved(pose)
+    blobs = blobs[blobs.voters & (asking.own_depth_um > RIM_UM)]
+    blobs = blobs[asked.depth_um(blobs.points_um) > RIM_UM]
+    i, j, apart_um = close_pairs(blobs.points_um, asked.blobs.points_um, REACH_UM)
+    distance_um = np.full(len(blobs), np.inf)
+    np.minimum.at(distance_um, i, apart_um)
+    clear = np.ones(len(blobs), bool)
+    clear[i[(apart_um == distance_um[i]) & (asked.blobs.dust[j] == 1)]] = False
+    return distance_um[clear], _odds(distance_um[clear], asked.blobs_per_um2), blobs.dust[clear]
 
 
 def _odds(distance_um: Floats, blobs_per_um2: float | Floats) -> Floats:

@@ -13,17 +13,20 @@ import numpy as np
 from coenocount.arrays import Floats, Ints, Mask
 from coenocount.vision.geometry import SQUARES_PER_SIDE
 from coenocount.vision.ruling.lattice import Survey
-from coenocount.vision.ruling.profiles import ACROSS_UM, masses, strengths
+from coenocount.vision.ruling.profiles import ACROSS_UM, CORE, masses, strengths
 
 LINES_PER_SQUARE = 4
 PRESENT_SHARE = 0.35  # of a single line's strength
 ABSENT_SHARE = 0.2
-LEAST_TRIPLE_RATIO = 1.5  # of masses; 3 in theory, 2 where the lines are clipped
+LEAST_TRIPLE_RATIO = 1.35  # of masses; 3 in theory, 2 where the lines are clipped
 MOST_MISFITS = 0.15  # share of the lines
-# A corner square is a group square five times enlarged, except that its triple lines are not: on
-# the scale of a group square they would lie 1 µm apart or less, where true ones lie 2.5 to 5.
-LEAST_SPACING_UM = 1.8
-SPACINGS_UM = np.arange(0, 9, 0.2)
+# A corner square, or a Fuchs-Rosenthal one, is a group square five times enlarged, except that
+# its triple lines are not: on that scale they lie 1 or 2 µm apart, where true ones lie 2.5 to 5.
+LEAST_SPACING_UM = 2.15
+# Three lines alone could be every other line of the ruling, which halves the spacing.
+LEAST_SPACING_OF_FEW_UM = 3.2
+SPACINGS_UM = np.arange(0, 9, 0.1)
+MOST_SHOULDER = 0.3  # of a single line's height
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,7 @@ class Band:
     first: int
     last: int
     is_bare: tuple[bool, bool]  # lines were looked for before and after it, and there are none
+    lines: int  # how many were found
     single: Floats  # typical profiles
     triple: Floats
 
@@ -82,9 +86,7 @@ def find_bands(survey: Survey) -> tuple[Band, Band] | None:
             return None
         bands.append(band)
     _, down, across = bands
-    if min(triple_spacing_um(across), triple_spacing_um(down)) < LEAST_SPACING_UM:
-        return None
-    return across, down
+    return (across, down) if _is_to_scale(across) and _is_to_scale(down) else None
 
 
 def edges(survey: Survey, axis: int, band: Band, other: Band) -> tuple[bool, bool]:
@@ -105,7 +107,15 @@ def edges(survey: Survey, axis: int, band: Band, other: Band) -> tuple[bool, boo
     return band.is_bare[0] and runs_on(band.first - 1), band.is_bare[1] and runs_on(band.last)
 
 
-def triple_spacing_um(band: Band) -> float:
+def _is_to_scale(band: Band) -> bool:
+    """Whether the pitch can be 50 µm, going by the triple lines and by what lies between lines."""
+    beside = band.single[~CORE]
+    is_alone = beside.max() - median(beside.tolist()) < MOST_SHOULDER * np.ptp(band.single)
+    least_um = LEAST_SPACING_UM if band.lines >= LINES_PER_SQUARE else LEAST_SPACING_OF_FEW_UM
+    return bool(is_alone and _triple_spacing_um(band) >= least_um)
+
+
+def _triple_spacing_um(band: Band) -> float:
     """How far apart three single lines must lie to look like the triple, whatever the blur."""
     offsets = ACROSS_UM + np.multiply.outer([-1, 0, 1], SPACINGS_UM)[..., None]
     models = np.interp(offsets, ACROSS_UM, band.single).sum(axis=0)
@@ -145,7 +155,7 @@ def _find_band(lines: Lines) -> Band | None:
         return None
     single, triple = (lines.shapes[run & kind].mean(axis=0) for kind in (inner, ~inner))
     return Band(
-        first, last, (before, after), (single + single[::-1]) / 2, (triple + triple[::-1]) / 2
+        first, last, (before, after), int(run.sum()), (single + single[::-1]) / 2, (triple + triple[::-1]) / 2
     )
 
 

@@ -21,6 +21,8 @@ POWERS = np.array([(i, j) for i in range(DEGREE + 1) for j in range(DEGREE + 1 -
 # What each degree may add at the rim of the view, as a share of the view's radius.
 PRIOR_SHARE = np.array([1, 0.05, 0.02, 0.02, 0.004, 0.004])
 REACH_LINES = 24  # the central area is 20 pitches wide, and the seed may be at its edge
+SEARCH_WIDTH_UM = 16.0  # narrow, so that cells and mottle are background
+SURVEY_WIDTH_UM = 24.0  # wide, so that a blurred triple line keeps its mass
 TRUSTED_UM = 5.0
 SEGMENT_ERROR_UM = 0.7
 FAINTEST_SHARE = 0.25
@@ -43,8 +45,8 @@ class Survey:
 class Lattice:
     """The segments near a seed, and the map that those found so far support."""
 
-    def __init__(self, view: View, seed: Seed) -> None:
-        self._view, self._seed = view, seed
+    def __init__(self, view: View, seed: Seed, *, crowded: bool) -> None:
+        self._view, self._seed, self._crowded = view, seed, crowded
         self._px_per_um = seed.pitch_px / LINE_PITCH_UM
         outline_um = (view.outline_px - seed.crossing_px) @ seed.axes.T / self._px_per_um
         self._centre_um = (outline_um.min(axis=0) + outline_um.max(axis=0)) / 2
@@ -76,11 +78,11 @@ class Lattice:
                 fresh = np.flatnonzero(tried)
             offsets_um, strength = self._locate(fresh)
         self._fit(tolerances_um=(2,))
-        return True
+        return bool(self._doubt_um().min() < TRUSTED_UM)
 
     def survey(self) -> Survey:
         trusted = np.flatnonzero(self._doubt_um() < TRUSTED_UM)
-        contrast, whole = self._sample(trusted)
+        contrast, whole = self._sample(trusted, SURVEY_WIDTH_UM)
         seen = trusted[whole]
         return Survey(seen, self._axis[seen], self._line[seen], self._span[seen], contrast[whole])
 
@@ -91,10 +93,10 @@ class Lattice:
         self._fit(tolerances_um=(3, 1.5))
 
     def _locate(self, chosen: Ints) -> tuple[Floats, Floats]:
-        contrast, whole = self._sample(chosen)
+        contrast, whole = self._sample(chosen, SEARCH_WIDTH_UM)
         return profiles.locate(contrast * whole[:, None])
 
-    def _sample(self, chosen: Ints) -> tuple[Floats, Mask]:
+    def _sample(self, chosen: Ints, widest_um: float) -> tuple[Floats, Mask]:
         """Profiles, lines positive, where the map now puts these segments; and which are whole."""
         to_photo = self._px_per_um * self._seed.axes
         middles = self._middles_um[chosen] + self._terms[chosen] @ self._bend
@@ -103,13 +105,9 @@ class Lattice:
             for unit, slope in zip(np.eye(2), self._slopes, strict=True)
         )
         upright = self._axis[chosen, None] == 0
-        return profiles.sample(
-            self._view,
-            self._seed.crossing_px + middles @ to_photo,
-            np.where(upright, x_step, y_step),
-            np.where(upright, y_step, x_step),
-            self._seed.polarity,
-        )
+        across, along = np.where(upright, x_step, y_step), np.where(upright, y_step, x_step)
+        frames = np.stack([self._seed.crossing_px + middles @ to_photo, across, along], axis=2)
+        return profiles.sample(self._view, frames, self._seed.polarity, widest_um, crowded=self._crowded)
 
     def _doubt_um(self) -> Floats:
         """The standard error of the map at each segment."""

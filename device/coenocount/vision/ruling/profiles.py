@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from coenocount.arrays import Floats, Mask, Points
+from coenocount.arrays import Floats, Mask
 from coenocount.vision.ruling.view import View, to_level
 
 STEP_UM = 1.25
@@ -12,35 +12,36 @@ ALONG_UM = np.linspace(-14, 14, 5, dtype=np.float32)  # stops short of the cross
 MIDDLE = len(ACROSS_UM) // 2
 TRIPLE_HALF_WIDTH_UM = 7.0
 SEARCH_UM = 12.0
-WIDEST_LINE = np.ones((1, 15), np.uint8)  # 19 µm; what is broader is background
 BLACK_LEVEL = 10  # keeps the noise of a dark field finite
 CORE = np.abs(ACROSS_UM) <= 9
 BASIS = np.stack(np.broadcast_arrays(np.float32(1), ACROSS_UM, ALONG_UM[:, None]))
 
 
-def sample(
-    view: View, centres_px: Points, across_px: Points, along_px: Points, polarity: int
-) -> tuple[Floats, Mask]:
+def sample(view: View, frames: Floats, polarity: int, widest_um: float, *, crowded: bool) -> tuple[Floats, Mask]:
     """Profiles as contrast, lines positive, and which of them have a whole line in view.
 
-    `across_px` and `along_px` are steps of 1 µm. The median along the line drops cells on it.
+    Each of the (n, 2, 3) `frames` has as columns, in pixels: the centre, a step of 1 µm across the
+    line and one along it. Whatever is broader than `widest_um` is background. The median along the
+    line drops cells on it; in a `crowded` photo the brightest sample drops more, if they are dark.
     """
-    level = view.level_for(1.2 * STEP_UM * float(np.hypot(*across_px.T).mean()))
-    frames = np.stack([centres_px, across_px, along_px], axis=2).astype(np.float32)
+    level = view.level_for(1.2 * STEP_UM * float(np.hypot(*frames[:, :, 1].T).mean()))
+    frames = frames.astype(np.float32)
     lit = view.shows(*(frames[:, axis] @ BASIS[:, len(ALONG_UM) // 2] for axis in (0, 1)))
     frames[:, :, 0] = to_level(frames[:, :, 0], level)
     frames[:, :, 1:] /= 2**level
     x, y = (frames[:, axis] @ BASIS.reshape(3, -1) for axis in (0, 1))
     patches = cv2.remap(view.levels[level], x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     rows = patches.reshape(len(frames), len(ALONG_UM), -1).transpose(1, 0, 2)
-    profiles = _median_of_five(*np.ascontiguousarray(rows))
+    rows = np.ascontiguousarray(rows)
+    profiles = rows.max(axis=0) if crowded else _median_of_five(*rows)
     upward = profiles if polarity > 0 else ~profiles
     if not lit.all():
         # Beside the rim a triple line fills most of what is lit, so the median would be on it.
         ranked = np.sort(np.where(lit, upward, np.int16(255)), axis=1)
         floor = ranked[np.arange(len(ranked)), lit.sum(axis=1) // 4, None]
         upward = np.where(lit, upward, floor.astype(np.uint8))
-    floor = cv2.morphologyEx(upward, cv2.MORPH_OPEN, WIDEST_LINE, borderType=cv2.BORDER_REPLICATE)
+    window = np.ones((1, round(widest_um / STEP_UM)), np.uint8)
+    floor = cv2.morphologyEx(upward, cv2.MORPH_OPEN, window, borderType=cv2.BORDER_REPLICATE)
     light = (floor if polarity > 0 else ~floor)[:, MIDDLE, None]
     contrast = (upward - floor) / (light.astype(np.float32) + BLACK_LEVEL)
     return contrast, lit[:, np.abs(ACROSS_UM) <= TRIPLE_HALF_WIDTH_UM].all(axis=1)

@@ -1,5 +1,8 @@
 """From a photo to its ruling: seeds, a lattice from each, and the first that is the central area."""
 
+from collections.abc import Iterator
+from itertools import tee
+
 import numpy as np
 
 from coenocount.arrays import Floats, Grey, Points
@@ -20,10 +23,7 @@ def find_ruling(grey: Grey) -> Ruling:
     """The central area of an improved Neubauer ruling, whole or in part, or a Refusal."""
     view = View.of(grey)
     has_squares = False
-    for seed in find_seeds(view):
-        lattice = Lattice(view, seed)
-        if not lattice.grow():
-            continue
+    for lattice in _lattices(view):
         survey = lattice.survey()
         if not _is_ruled(survey):
             continue
@@ -33,17 +33,25 @@ def find_ruling(grey: Grey) -> Ruling:
             return _ruling(view, lattice, survey, *bands)
     if has_squares:
         raise Refusal(
-            "not_central",
+            "not-central",
             "The squares in view are not those of the central area: this is a corner square, or "
             "not an improved Neubauer ruling. Centre the 5 x 5 squares that each hold 4 x 4 small "
             "ones inside triple lines, and photograph again.",
         )
     raise Refusal(
-        "no_ruling",
-        "No small squares are in view: this is a side square, the chamber's margin or a plain "
-        "slide, or the lines are out of focus. Centre the 5 x 5 squares of the central area, focus "
-        "on the lines, and photograph again.",
+        "no-ruling",
+        "No small squares can be seen: this is a side square or a plain slide, or the lines are out "
+        "of focus or hidden by cells. Centre the 5 x 5 squares of the central area, focus on the "
+        "lines, dilute a crowded sample, and photograph again.",
     )
+
+
+def _lattices(view: View) -> Iterator[Lattice]:
+    """Each seed's lattice, and then each again on the chance that cells hid it."""
+    seeds, again = tee(find_seeds(view))
+    for crowded, tries in ((False, seeds), (True, again)):
+        lattices = (Lattice(view, seed, crowded=crowded) for seed in tries)
+        yield from (lattice for lattice in lattices if lattice.grow())
 
 
 def _is_ruled(survey: Survey) -> bool:
@@ -52,7 +60,7 @@ def _is_ruled(survey: Survey) -> bool:
     if len(near) < 8:
         return False
     strength = np.sort(strengths(near))
-    return bool(strength[len(near) // 4] > 0.25 * strength[len(near) * 3 // 4] > 0)
+    return bool(strength[len(near) // 3] > 0.25 * strength[len(near) * 3 // 4] > 0)
 
 
 def _refine(lattice: Lattice, survey: Survey, bands: tuple[Band, Band]) -> bool:

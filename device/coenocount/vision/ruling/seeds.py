@@ -1,6 +1,6 @@
 """Places where a square lattice may start: three evenly spaced lines that cross three others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -46,11 +46,16 @@ def find_seeds(view: View) -> Iterator[Seed]:
         octaves = list(_octaves(view, axes, max(view.span_px / size_px, 1)))
         if size_px != SEARCH_SIZES_PX[0]:
             del octaves[1:]
-        for polarity in (1, -1):
-            seeds = (_best_seed(octave, axes, polarity) for octave in octaves)
-            yield from sorted(filter(None, seeds), key=lambda seed: -seed.contrast)
+        # Most chambers have bright lines, so dark ones are not sought until one try has failed.
+        bright = _ranked(_best_seed(octave, axes, 1) for octave in octaves)
+        yield from bright[:1]
+        yield from _ranked([*bright[1:], *(_best_seed(octave, axes, -1) for octave in octaves)])
         if size_px >= view.span_px:
             return
+
+
+def _ranked(seeds: Iterable[Seed | None]) -> list[Seed]:
+    return sorted(filter(None, seeds), key=lambda seed: -seed.contrast)
 
 
 def _octaves(view: View, axes: Floats, step_px: float) -> Iterator[_Octave]:
