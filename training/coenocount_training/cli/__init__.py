@@ -1,0 +1,27 @@
+"""The command line: one module a command, each importing nothing slow until it runs."""
+
+import io
+import os
+import sys
+
+import typer
+
+from coenocount.cli.exits import reporting
+
+app = typer.Typer(
+    help="Build models offline, validate the instrument, and rerun the published experiments.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in ():
+    app.command()(reporting(command))
+
+
+def main() -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the cores are filled with whole tasks instead
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    app(prog_name="coenocount-train")
