@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 from skl2onnx import to_onnx, update_registered_converter
-from skl2onnx.algebra.onnx_ops import OnnxMatMul
+from skl2onnx.algebra.onnx_ops import OnnxAdd, OnnxExp, OnnxGemm, OnnxMatMul, OnnxReduceSumSquare, OnnxMul
 from skl2onnx.common.data_types import FloatTensorType
 from sklearn.covariance import LedoitWolf
 from sklearn.pipeline import Pipeline
@@ -18,7 +18,7 @@ from coenocount.arrays import Floats
 from coenocount.vision.objects import Model
 from coenocount.vision.objects.features import DESCRIPTOR_VERSION
 from coenocount.vision.objects.model import CARD_KEY, FINDER_KEY
-from coenocount_training.svm import Projection
+from coenocount_training.svm import PairScores, Projection
 
 _OPSETS = {"": 17, "ai.onnx.ml": 3}  # the oldest onnxruntime that the device allows reads these
 _PARITY = 1e-3
@@ -93,4 +93,28 @@ def _projection_nodes(scope: Any, operator: Any, container: Any) -> None:
     ).add_to(scope, container)
 
 
+def _pair_shape(operator: Any) -> None:
+    operator.outputs[0].type = FloatTensorType([None, operator.raw_operator.weights_.shape[1]])
+
+
+def _pair_nodes(scope: Any, operator: Any, container: Any) -> None:
+    """As matrix products, which onnxruntime runs many times faster than its SVM operator."""
+    fitted, rows, opset = operator.raw_operator, operator.inputs[0], container.target_opset
+    vectors, gamma = fitted.svm_.support_vectors_.astype(np.float32), np.float32(fitted.gamma)
+    lengths = OnnxReduceSumSquare(rows, axes=[1], op_version=opset)
+    exponents = OnnxAdd(
+        OnnxGemm(rows, 2 * gamma * vectors.T, -gamma * (vectors**2).sum(axis=1), op_version=opset),
+        OnnxMul(lengths, np.array([-gamma]), op_version=opset),
+        op_version=opset,
+    )
+    OnnxGemm(
+        OnnxExp(exponents, op_version=opset),
+        fitted.weights_,
+        fitted.svm_.intercept_.astype(np.float32),
+        op_version=opset,
+        output_names=operator.outputs[:1],
+    ).add_to(scope, container)
+
+
+update_registered_converter(PairScores, "PairScores", _pair_shape, _pair_nodes)
 update_registered_converter(Projection, "Projection", _projection_shape, _projection_nodes)

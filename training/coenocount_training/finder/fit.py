@@ -14,9 +14,12 @@ from coenocount_training.finder.network import Network
 _PATCH_PX = 80
 _BATCH = 24
 _BORDER_PX = 3  # a patch's edge hides what decides the pixels next to it
-_PEAK_RATE = 6e-3
+_KERNEL_RATE, _OTHER_RATE = 0.02, 6e-3
+_DECAY = 0.03
+_AIMED_SHARE = 0.7
 _DENSITY = Maps._fields.index("density")
 _OBJECT_IDS = 256
+_COUNT_WEIGHT = 10
 
 
 def fit_finder(
@@ -30,10 +33,18 @@ def fit_finder(
     rng = np.random.default_rng(seed)
     network = network or Network()
     network.train().to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, _PEAK_RATE, total_steps=steps, pct_start=0.05, anneal_strategy="linear"
+    # Muon reaches a given loss in far fewer steps than Adam, but it takes only matrices.
+    kernels = [p for p in network.parameters() if p.dim() == 4 and p is not network.head.weight]
+    matrices = [_as_matrix(kernel.detach()) for kernel in kernels]
+    others = [p for p in network.parameters() if all(p is not kernel for kernel in kernels)]
+    optimisers = (
+        torch.optim.Muon(matrices, _KERNEL_RATE, weight_decay=_DECAY, momentum=0.9),
+        torch.optim.AdamW(others, _OTHER_RATE, weight_decay=0, fused=True),
     )
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(each, lambda step: min((step + 1) / 50, 1 - step / steps))
+        for each in optimisers
+    ]
     sizes = np.sqrt([lesson.marks.size for lesson in lessons])
     half_precision = torch.cpu._is_avx512_bf16_supported()  # slower than float32 without it
     for picks in rng.choice(len(lessons), (steps, _BATCH), p=sizes / sizes.sum()):
@@ -44,18 +55,27 @@ def fit_finder(
         with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
             phases = network.phases(planes.contiguous(memory_format=torch.channels_last))
         loss = _loss(phases, marks, density, objects)
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
+        for matrix, kernel in zip(matrices, kernels, strict=True):
+            matrix.grad = _as_matrix(kernel.grad)
+        for each in (*optimisers, *schedules):
+            each.step()
         on_step(loss.item())
     return network
 
 
+def _as_matrix(kernel: Tensor) -> Tensor:
+    """A view of a channels-last kernel, so that a step on it changes the kernel."""
+    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+
+
 def _patch(lesson: Lesson, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     """A random square of the sheet, turned and mirrored at random."""
-    top, left = (rng.integers(max(1, side - _PATCH_PX + 1)) for side in lesson.marks.shape)
+    aimed = len(lesson.aims) and rng.random() < _AIMED_SHARE
+    middle = rng.choice(lesson.aims) if aimed else rng.integers(lesson.marks.shape)
+    corner = middle - rng.integers(_PATCH_PX // 4, 3 * _PATCH_PX // 4, 2)
+    top, left = np.maximum(np.minimum(corner, np.subtract(lesson.marks.shape, _PATCH_PX)), 0)
     turns, mirror = int(rng.integers(4)), rng.random() < 0.5
 
     def cut(image: np.ndarray) -> np.ndarray:
@@ -80,7 +100,9 @@ def _tables() -> tuple[Tensor, Tensor]:
         body, crowded = Mark.BODY in marks, Mark.CROWDED in marks
         named = (Mark.BODY, Mark.BACKBONE, Mark.CORE, None, Mark.LITTER, Mark.FOREIGN)
         targets.append([float(mark is not None and mark in marks) for mark in named])
-        weight = [1, 6 if crowded else 1.5, 3 if crowded else 2, 8, 0.5, 0.5 if body else 0]
+        # Cells in litter are free, so that doubt about a whole object does not lower its count.
+        in_cells = (0, 0) if Mark.LITTER in marks else (3 if crowded else 2, 8)
+        weight = [1, 6 if crowded else 1.5, *in_cells, 0.5, 0.5 if body else 0]
         weights.append([w * (Mark.OWNED in marks) for w in weight])
     return torch.tensor(targets), torch.tensor(weights)
 
@@ -99,14 +121,14 @@ def _loss(phases: Tensor, marks: Tensor, density: Tensor, objects: Tensor) -> Te
     log_odds = phases.permute(0, 2, 3, 1).flatten(0, 2).index_select(0, owned).float()
     log_odds = log_odds.view(len(owned), -1, 4).transpose(1, 2)
 
-    targets = _TARGETS[marks]
+    targets, weights = _TARGETS[marks], _WEIGHTS[marks]
     targets[..., _DENSITY] = density
     pixel_loss = functional.binary_cross_entropy_with_logits(
-        log_odds, targets, _WEIGHTS[marks], reduction="sum"
+        log_odds, targets, weights, reduction="sum"
     )
     # What counts in the end is the sum over each object, so that is trained for its own sake.
-    excess = (log_odds[..., _DENSITY].sigmoid() - density) * (marks & Mark.OWNED.value > 0)
+    excess = (log_odds[..., _DENSITY].sigmoid() - density) * (weights[..., _DENSITY] > 0)
     slots = patch_of[owned, None] * _OBJECT_IDS + objects[owned]
     errors = torch.zeros(_BATCH * _OBJECT_IDS).index_add(0, slots.ravel(), excess.ravel())
     count_loss = functional.smooth_l1_loss(errors, torch.zeros_like(errors), reduction="sum")
-    return (pixel_loss + 60 * count_loss) / (_BATCH * _PATCH_PX**2)
+    return (pixel_loss + _COUNT_WEIGHT * count_loss) / (_BATCH * _PATCH_PX**2)

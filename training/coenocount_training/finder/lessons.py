@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Flag
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -36,6 +37,13 @@ class Lesson:
     marks: Ints
     density: Floats
     objects: Ints  # uint8; equal only within one organism, or far apart
+
+    @cached_property
+    def aims(self) -> Ints:
+        """Rows and columns of a sample of the pixels that lie in organisms or litter."""
+        sparse = self.marks[::4, ::4]
+        wanted = (sparse & (Mark.BODY | Mark.LITTER).value > 0) & (sparse & Mark.OWNED.value > 0)
+        return (4 * np.argwhere(wanted)).astype(np.int16)
 
 
 def make_lesson(scene: Scene) -> Lesson:

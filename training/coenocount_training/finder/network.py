@@ -10,6 +10,8 @@ from torch.nn import functional
 from coenocount.vision.objects.finder import Maps
 
 _START_LOG_ODDS = (-1.0, -2.0, -2.5, -5.0, -4.0, -2.0)  # in the order of Maps
+_WIDTHS = 16, 32, 48
+_MORE = 0
 
 
 def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
@@ -17,18 +19,33 @@ def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Se
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+class _Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.change = _layer(width, width)[:2]
+
+    def forward(self, planes: Tensor) -> Tensor:
+        return functional.relu(planes + self.change(planes))
+
+
 class Network(nn.Module):
     """Widths are multiples of 16, which is what onnxruntime pads them to."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.halves = nn.Sequential(_layer(3, 16, 4, 2), _layer(16, 16))
-        self.quarters = nn.Sequential(_layer(16, 32, 3, 2), _layer(32, 32))
+        fine, middle, coarse = _WIDTHS
+        self.halves = nn.Sequential(_layer(3, fine, 4, 2), _layer(fine, fine))
+        self.quarters = nn.Sequential(_layer(fine, middle, 3, 2), _Residual(middle))
         self.eighths = nn.Sequential(
-            _layer(32, 48, 3, 2), _layer(48, 48), _layer(48, 48), _layer(48, 32, 1)
+            _layer(middle, coarse, 3, 2),
+            _Residual(coarse),
+            _Residual(coarse),
+            _layer(coarse, middle, 1),
         )
-        self.back_to_quarters = nn.Sequential(_layer(32, 32), _layer(32, 16, 1))
-        self.back_to_halves = _layer(16, 32)
+        self.back_to_quarters = nn.Sequential(
+            _Residual(middle), *([_Residual(middle)] * _MORE), _layer(middle, 4 * fine, 1), nn.PixelShuffle(2)
+        )
+        self.back_to_halves = _layer(fine, 32)
         self.head = nn.Conv2d(32, 4 * len(Maps._fields), 1)
         start = torch.tensor(_START_LOG_ODDS).repeat_interleave(4)
         self.head.bias = nn.Parameter(start)
@@ -41,7 +58,7 @@ class Network(nn.Module):
         halves = self.halves(sheet)
         quarters = self.quarters(halves)
         quarters = self.back_to_quarters(quarters + _doubled(self.eighths(quarters)))
-        maps: Tensor = self.head(self.back_to_halves(halves + _doubled(quarters)))
+        maps: Tensor = self.head(self.back_to_halves(halves + quarters))
         return maps
 
     def to_onnx(self) -> bytes:
