@@ -43,3 +43,12 @@ def saved_count(saved_pair):
     import coenocount
 
     return coenocount.count(saved_pair.photos)
+
+
+@pytest.fixture
+def broker(tmp_path):
+    """A running Mosquitto of this test's own."""
+    from tests.telemetry.mosquitto import Broker
+
+    with Broker(tmp_path / "broker") as broker:
+        yield broker

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from coenocount.cli import batch, count, demo, identify
+from coenocount.cli import batch, count, demo, identify, watch
 from coenocount.cli.exits import reporting
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ for command in (
     count.count,
     identify.identify,
     batch.batch,
+    watch.watch,
 ):
     app.command()(reporting(command))
 

@@ -7,11 +7,10 @@ from coenocount.settings.schema import (
     CountingSettings,
     LampSettings,
     RigSettings,
-    Section,
     Settings,
-    SettingsPath,
     StageSettings,
 )
+from coenocount.settings.section import Section, SettingsPath
 
 __all__ = [
     "DIRECTIONS",

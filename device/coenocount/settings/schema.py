@@ -1,15 +1,10 @@
 """The tables of the settings file. Every key has a default."""
 
 import re
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
     Field,
-    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -18,22 +13,11 @@ from coenocount.counting.options import CountOptions
 from coenocount.lab.policy import LabPolicy, StoragePolicy
 from coenocount.models import PROFILES
 from coenocount.settings.identity import default_rig_id
+from coenocount.settings.mqtt import MqttSettings
+from coenocount.settings.section import Section, SettingsPath
 
 Direction = Literal["right", "left", "down", "up"]
 DIRECTIONS = {"right": (1, 0), "left": (-1, 0), "down": (0, 1), "up": (0, -1)}
-
-
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    if not path.name or "\0" in str(path):
-        raise ValueError("must name a file")
-    return Path(info.context or "") / path
-
-
-SettingsPath = Annotated[Path, AfterValidator(_beside_the_file)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class RigSettings(Section):
@@ -124,3 +108,4 @@ class Settings(Section):
     counting: CountingSettings = CountingSettings()
     lab: LabPolicy = LabPolicy()
     storage: StoragePolicy = StoragePolicy()
+    mqtt: MqttSettings = MqttSettings()

@@ -1,0 +1,1 @@
+"""Counts over MQTT: the records, their delivery from the outbox, and commands."""
