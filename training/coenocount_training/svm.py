@@ -4,8 +4,8 @@ from itertools import combinations
 from typing import Self
 
 import numpy as np
+from scipy.linalg import eigh
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -15,6 +15,8 @@ from sklearn.svm import SVC
 from coenocount.arrays import Floats, Ints
 
 FOLDS = 3
+
+_RIDGE = 0.02
 
 
 class Projection(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -27,10 +29,11 @@ class Projection(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.kept = kept
 
     def fit(self, features: Floats, labels: Ints) -> Self:
-        analysis = LinearDiscriminantAnalysis(solver="eigen", shrinkage=0.02)
-        axes = analysis.fit(features.astype(float), labels).scalings_[
-            :, : len(analysis.classes_) - 1
-        ]
+        # scikit-learn's shrunk discriminant analysis returns axes along which nothing varies.
+        classes, members = np.unique(labels, return_inverse=True)
+        means = np.array([features[labels == name].mean(axis=0) for name in classes])[members]
+        within = np.cov((features - means).T) + _RIDGE * np.eye(features.shape[1])
+        axes = eigh(np.cov(means.T), within)[1][:, ::-1][:, : len(classes) - 1]
         axes = axes / (features @ axes).std(axis=0)
         self.matrix_ = np.hstack([np.eye(features.shape[1], self.kept), axes]).astype(np.float32)
         return self
