@@ -34,6 +34,12 @@ class Imager:
             self._exposure = load_exposure(path)
         return self._exposure
 
+    def is_calibrated(self) -> bool | None:
+        """As far as is known without asking the camera. None before it has first answered."""
+        if self._exposure is not None:
+            return True
+        return bool((path := self._file(self._sensor)) and path.exists()) if self._sensor else None
+
     def calibrate(self) -> Exposure:
         """A failure leaves the earlier exposure in force."""
         exposure = find_exposure(self.frame_at)

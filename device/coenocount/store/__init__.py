@@ -31,6 +31,7 @@ class Store:
         lab: LabPolicy | None = None,
         storage: StoragePolicy | None = None,
     ) -> None:
+        self.folder = folder
         self.clock = clock
         self._database = Database(folder)
         self.outbox = Outbox(self._database)
@@ -53,6 +54,10 @@ class Store:
         restored = restore_backup(self._database, file)
         self.outbox.changed.set()
         return restored
+
+    def changes(self) -> int:
+        """Differs from its last value whenever a record has changed."""
+        return self._database.changes()
 
     def problems(self) -> list[str]:
         """Check the database and every photo. A sound store has none."""

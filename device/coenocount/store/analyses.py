@@ -19,15 +19,12 @@ class Analyses:
         self._database = database
         self._clock = clock
         self._unpack = lru_cache(maxsize=4)(unpack_count)  # a review asks at every key press
+        self._correct = lru_cache(maxsize=4)(self._corrected)
 
     def add(self, loading_id: str, count: Count) -> int:
         sql = "INSERT INTO analyses VALUES (NULL, ?, ?, ?) RETURNING id"
         centres = centres_um(count).astype("<f4").tobytes()
         return int(self._database.value(sql, loading_id, centres, pack_count(count)))
-
-    def original(self, analysis: int) -> Count:
-        sql = "SELECT count FROM analyses WHERE id = ?"
-        return self._unpack(self._database.value(sql, analysis))
 
     def centres_um(self, analysis: int) -> Points:
         packed = self._database.value("SELECT centres FROM analyses WHERE id = ?", analysis)
@@ -43,7 +40,7 @@ class Analyses:
         return replay((action, STEP.validate_json(step)) for action, step in rows)
 
     def count(self, analysis: int, up_to: int | None = None) -> Count:
-        return corrected(self.original(analysis), self.steps(analysis, up_to)[0])
+        return self._correct(self._packed(analysis), tuple(self.steps(analysis, up_to)[0]))
 
     def log(self, analysis: int, action: Action, step: Step = ()) -> None:
         self._database.rows(
@@ -53,8 +50,10 @@ class Analyses:
 
     def tallied(self, loading: Loading, analysis: int, original: Count | None = None) -> Loading:
         """The loading with this analysis and every edit saved so far."""
-        original = original or self.original(analysis)
-        count = corrected(original, self.steps(analysis)[0])
+        if original is None:
+            original, count = self._unpack(self._packed(analysis)), self.count(analysis)
+        else:
+            count = corrected(original, self.steps(analysis)[0])
         last_edit = self._database.value("SELECT max(id) FROM edits WHERE analysis = ?", analysis)
         return replace(
             loading,
@@ -69,6 +68,12 @@ class Analyses:
             last_edit=last_edit or 0,
             corrected_share=corrected_share(original, count),
         )
+
+    def _packed(self, analysis: int) -> bytes:
+        return bytes(self._database.value("SELECT count FROM analyses WHERE id = ?", analysis))
+
+    def _corrected(self, packed: bytes, steps: tuple[Step, ...]) -> Count:
+        return corrected(self._unpack(packed), steps)
 
 
 def centres_um(count: Count) -> Points:

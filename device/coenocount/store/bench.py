@@ -28,6 +28,7 @@ class Capture:
     moment: Moment
     settled_s: float | None  # None where no timer was started
     clock_jumped: bool  # since the sampling time was entered
+    separate: bool  # the photos need not overlap
 
 
 CAPTURE = TypeAdapter(Capture)

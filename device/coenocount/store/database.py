@@ -21,6 +21,7 @@ class Database:
     def __init__(self, folder: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
         self.folder = folder
         self._lock = threading.RLock()
+        self._replacements = 0
         self._after_commit: list[Callable[[], None]] = []
         with disk_faults():
             folder.mkdir(mode=0o750, parents=True, exist_ok=True)
@@ -91,6 +92,11 @@ class Database:
         """Take over the other's content in one commit."""
         with self._lock, disk_faults():
             other._connection.backup(self._connection)
+            self._replacements += 1
+
+    def changes(self) -> int:
+        with self._lock:
+            return self._connection.total_changes + self._replacements
 
     def problems(self) -> list[str]:
         damage = [text for (text,) in self.rows("PRAGMA integrity_check") if text != "ok"]

@@ -33,12 +33,14 @@ class Loadings:
         self._analyses = analyses
         self._bench = Bench(ledger, analyses)
 
-    def save_photos(self, sample_id: str, photos: Sequence[PhotoFile], source: Source) -> Capture:
+    def save_photos(
+        self, sample_id: str, photos: Sequence[PhotoFile], source: Source, separate: bool = False
+    ) -> Capture:
         """Call before analysing. The capture stays in `unanalysed` until its outcome is stored."""
         if not photos or source == "hand":
             raise UsageError("A loading needs at least one photo, or else a hand count.")
         with self._database.transaction():
-            self._open_sample(sample_id)
+            self.open_sample(sample_id)
             now = self._ledger.clock.now()
             sql = "SELECT registered, loaded FROM samples WHERE id = ?"
             [(registered, loaded)] = self._database.rows(sql, sample_id)
@@ -49,6 +51,7 @@ class Loadings:
                 moment=now,
                 settled_s=now.seconds_since(MOMENT.validate_json(loaded)) if loaded else None,
                 clock_jumped=now.jumped_since(MOMENT.validate_json(registered)),
+                separate=separate,
             )
             ids = (capture.loading_id, sample_id)
             self._database.rows(
@@ -58,6 +61,12 @@ class Loadings:
             self._database.rows("INSERT INTO unanalysed VALUES (?, ?)", *ids)
             self._photos.add(capture.loading_id, photos)
             return capture
+
+    def capture(self, loading_id: str) -> Capture:
+        record = self._database.value("SELECT record FROM captures WHERE id = ?", loading_id)
+        if record is None:
+            raise UsageError(f"There is no loading {loading_id!r} with photos.")
+        return CAPTURE.validate_json(record)
 
     def unanalysed(self) -> list[Capture]:
         """What a crash or a full disk left between saving and counting, oldest first."""
@@ -101,7 +110,7 @@ class Loadings:
         """There were not even photos: the camera, the stage or the disk failed."""
         with self._database.transaction():
             loading = self._new_loading(uuid.uuid4().hex, source, self._ledger.clock.now())
-            sample = self._open_sample(sample_id)
+            sample = self.open_sample(sample_id)
             loading = replace(loading, refusal=_note(refusal))
             return self._ledger.revise(with_loading(sample, loading), "failure")
 
@@ -125,7 +134,7 @@ class Loadings:
         with self._database.transaction():
             loading = self._new_loading(uuid.uuid4().hex, "hand", self._ledger.clock.now())
             loading = replace(loading, tally=tally, squares=squares, depth_um=depth_um)
-            sample = replace(self._open_sample(sample_id), accepted=False)
+            sample = replace(self.open_sample(sample_id), accepted=False)
             return self._ledger.revise(with_loading(sample, loading), "loading")
 
     def void(self, sample_id: str, loading_id: str, reason: str = "") -> Revision:
@@ -145,7 +154,8 @@ class Loadings:
         """After the rig is set up again: the next loadings define its scale and light."""
         self._database.rows("DELETE FROM baseline")
 
-    def _open_sample(self, sample_id: str) -> Sample:
+    def open_sample(self, sample_id: str) -> Sample:
+        """The sample, if it can take another loading."""
         sample = self._ledger.live(sample_id)
         if sample.state != "open":
             raise UsageError("This sample is finished. Reopen it to add a loading.")
@@ -155,10 +165,7 @@ class Loadings:
 
     def _take(self, loading_id: str) -> tuple[Capture, Sample, Loading]:
         """The loading whose outcome is about to be recorded."""
-        record = self._database.value("SELECT record FROM captures WHERE id = ?", loading_id)
-        if record is None:
-            raise UsageError(f"There is no loading {loading_id!r} with photos.")
-        capture = CAPTURE.validate_json(record)
+        capture = self.capture(loading_id)
         sample = self._ledger.live(capture.sample_id)
         sql = "DELETE FROM unanalysed WHERE loading = ? RETURNING 1"
         if not self._database.value(sql, loading_id):

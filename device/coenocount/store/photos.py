@@ -50,14 +50,7 @@ class Photos:
         self._folder = database.folder / FOLDER
 
     def space(self) -> Space:
-        with disk_faults():
-            free_mb = shutil.disk_usage(self._database.folder).free // MB
-        remedy = "Free some space, or back up and set keep_photos_days."
-        if free_mb < self._policy.min_free_mb:
-            return Space(free_mb, "full", f"Only {free_mb} MB are free: no new photos. {remedy}")
-        if free_mb < self._policy.warn_free_mb:
-            return Space(free_mb, "low", f"Only {free_mb} MB are free. {remedy}")
-        return Space(free_mb, "ok", "")
+        return free_space(self._database.folder, self._policy)
 
     def require_space(self) -> None:
         if (space := self.space()).level == "full":
@@ -120,6 +113,17 @@ class Photos:
             for file in kept_files(self._database)
             if not is_intact(self._folder / file)
         ]
+
+
+def free_space(folder: Path, policy: StoragePolicy) -> Space:
+    with disk_faults():
+        free_mb = shutil.disk_usage(folder).free // MB
+    remedy = "Free some space, or back up and set keep_photos_days."
+    if free_mb < policy.min_free_mb:
+        return Space(free_mb, "full", f"Only {free_mb} MB are free: no new photos. {remedy}")
+    if free_mb < policy.warn_free_mb:
+        return Space(free_mb, "low", f"Only {free_mb} MB are free. {remedy}")
+    return Space(free_mb, "ok", "")
 
 
 def kept_files(database: Database) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from coenocount.errors import UsageError
-from coenocount.lab.edits import Action, Edit, Step, corrected
+from coenocount.lab.edits import Action, Edit, Step
 from coenocount.lab.revision import Revision, Verdict
 from coenocount.lab.sample import Loading, Sample
 from coenocount.result import Count
@@ -40,6 +40,11 @@ class Reviews:
         sample = self._ledger.head(sample_id).sample
         loading, analysis = _analysed(sample, loading_id)
         return _diluted(self._analyses.count(analysis, loading.last_edit), sample)
+
+    def draft_count(self, sample_id: str, loading_id: str) -> Count:
+        """The objects with every saved edit, in the chamber's own dilution."""
+        _, analysis = _analysed(self._ledger.head(sample_id).sample, loading_id)
+        return self._analyses.count(analysis)
 
     def edit(self, sample_id: str, loading_id: str, edits: Sequence[Edit]) -> Review:
         """The edits are one step for undo. If one is impossible, none is saved."""
@@ -101,7 +106,7 @@ class Reviews:
         done, undone = self._analyses.steps(analysis)
         edited = self._with_drafts(sample)
         return Review(
-            count=_diluted(corrected(self._analyses.original(analysis), done), sample),
+            count=_diluted(self._analyses.count(analysis), sample),
             preview=self._ledger.assess(edited),
             undo_steps=len(done),
             redo_steps=len(undone),

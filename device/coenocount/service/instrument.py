@@ -1,0 +1,107 @@
+"""The parts of the service, put together and taken apart."""
+
+import fcntl
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Self
+
+from coenocount.clock import Clock
+from coenocount.errors import Refusal
+from coenocount.files import printable
+from coenocount.lab.sample import Sample
+from coenocount.models import shipped_path
+from coenocount.rig import Rig
+from coenocount.service.archive import ArchiveOperations
+from coenocount.service.counter import Counter
+from coenocount.service.loadings import LoadingOperations
+from coenocount.service.loop import WorkingLoop
+from coenocount.service.monitor import MonitorOperations
+from coenocount.service.operations import Operations
+from coenocount.service.pictures import PictureOperations
+from coenocount.service.rig import RigOperations
+from coenocount.service.server import Server
+from coenocount.service.station import Station
+from coenocount.settings import Settings
+from coenocount.store import Store
+from coenocount.store.faults import disk_faults
+from coenocount.threads import use_one_thread
+
+RETRY_S = 15.0
+RETENTION_S = 3600.0
+
+
+class Service:
+    """It runs from its making until `close`, and takes the rig over."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        folder: Path,
+        socket: Path,
+        rig: Rig,
+        clock: Clock,
+        *,
+        settings_file: Path | None = None,
+        heartbeat: Callable[[], object] = lambda: None,
+        on_load: Callable[[Sample], object] = lambda _: None,
+    ) -> None:
+        """`on_load` is told when a sample's chamber goes on the stage."""
+        self.settings, self.folder, self.socket = settings, folder, socket
+        self.rig, self.clock = rig, clock
+        use_one_thread()
+        rig.heartbeat = heartbeat
+        with ExitStack() as parts:
+            _lock(folder, parts)
+            parts.enter_context(closing(rig))
+            self.store = parts.enter_context(Store(folder, clock, settings.lab, settings.storage))
+            loop = parts.enter_context(closing(WorkingLoop(heartbeat)))
+            self.operations = self._assemble(loop, settings_file, on_load)
+            parts.enter_context(closing(Server(socket, self.operations)))
+            loop.start()
+            link = parts.enter_context(closing(self.operations.monitor.link))
+            link.start()
+            self._parts = parts.pop_all()
+
+    def close(self) -> None:
+        self._parts.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _assemble(
+        self, loop: WorkingLoop, settings_file: Path | None, on_load: Callable[[Sample], object]
+    ) -> Operations:
+        store, counting = self.store, self.settings.counting
+        counter = Counter(store, counting, loop.heartbeat)
+        station = Station(self.rig, store, counter, on_load)
+        loop.every(1.0, station.tidy)
+        loop.every(RETRY_S, counter.catch_up)
+        loop.every(RETRY_S, station.probe)
+        loop.every(RETENTION_S, store.photos.apply_retention)
+        model_file = counting.model or shipped_path(counting.profile)
+        return Operations(
+            cultures=store.cultures,
+            samples=store.samples,
+            rig=RigOperations(loop, station),
+            loadings=LoadingOperations(loop, store, counter, counting),
+            reviews=store.reviews,
+            pictures=PictureOperations(store),
+            archive=ArchiveOperations(store, settings_file, model_file),
+            monitor=MonitorOperations(loop, store, station, counter, self.settings),
+        )
+
+
+def _lock(folder: Path, parts: ExitStack) -> None:
+    """The kernel lets go of it when the process ends, however that happens."""
+    with disk_faults():
+        folder.mkdir(mode=0o750, parents=True, exist_ok=True)
+        file = parts.enter_context((folder / "service.lock").open("a"))
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        message = f"A service already uses {printable(folder)}. Use that one, or stop it first."
+        raise Refusal("already-running", message) from None

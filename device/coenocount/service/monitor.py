@@ -1,0 +1,78 @@
+"""Operations that tell how the instrument is."""
+
+from dataclasses import replace
+
+from coenocount.errors import Refusal
+from coenocount.rig import Check, check_rig
+from coenocount.service.checks import check_surroundings
+from coenocount.service.counter import Counter
+from coenocount.service.link import Link, NoLink
+from coenocount.service.loop import WorkingLoop
+from coenocount.service.records import Status
+from coenocount.service.station import Station
+from coenocount.settings import Settings
+from coenocount.store import Store
+from coenocount.store.outbox import OutboxEntry
+
+
+class MonitorOperations:
+    def __init__(
+        self,
+        loop: WorkingLoop,
+        store: Store,
+        station: Station,
+        counter: Counter,
+        settings: Settings,
+    ) -> None:
+        self.link: Link = NoLink()
+        self._loop = loop
+        self._store = store
+        self._station = station
+        self._counter = counter
+        self._settings = settings
+
+    def status(self) -> Status:
+        """Quick, and does not wait for the rig, so it can be asked several times a second."""
+        station, now = self._station, self._store.clock.now()
+        return Status(
+            rig_id=self._settings.rig.id,
+            source=station.source,
+            motorised=station.rig.motorised,
+            unattended=station.unattended,
+            rig=replace(station.state, activity="analysing")
+            if self._counter.busy
+            else station.state,
+            link=self.link.state(),
+            outbox=self._store.outbox.state(),
+            space=self._store.photos.space(),
+            now=now.utc,
+            clock_synchronised=now.synchronised,
+            profile=self._counter.model.profile,
+            model_version=self._counter.model.version,
+            lab=self._settings.lab,
+            changes=self._store.changes(),
+        )
+
+    def doctor(self) -> list[Check]:
+        """Switches the lamp, and moves a motor stage a little and back."""
+        hardware = self._loop.run(self._check_rig)
+        store = self._store
+        return hardware + check_surroundings(self._settings, store.folder, store.clock)
+
+    def verify(self) -> list[str]:
+        """What is damaged in the store. This reads every photo."""
+        return self._store.problems()
+
+    def parked(self) -> list[OutboxEntry]:
+        """Messages that the broker refused."""
+        return self._store.outbox.parked()
+
+    def send_again(self, entry_id: str | None = None) -> int:
+        """One parked message, or all. Gives their number."""
+        return self._store.outbox.send_again(entry_id)
+
+    def _check_rig(self) -> list[Check]:
+        if self._station.state.progress is not None:
+            raise Refusal("busy", "The operator is photographing a loading. Try again afterwards.")
+        with self._station.using("checking"):
+            return check_rig(self._station.rig)

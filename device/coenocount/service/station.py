@@ -1,0 +1,172 @@
+"""The rig, with the loading that is on its stage. Only the working loop calls this."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+import cv2
+
+from coenocount.counting.records import Note
+from coenocount.errors import Refusal, UsageError
+from coenocount.lab.revision import Revision
+from coenocount.lab.sample import Sample, Source
+from coenocount.rig import Exposure, Preview, Rig
+from coenocount.service.counter import Counter
+from coenocount.service.records import Activity, Captured, Progress, RigState
+from coenocount.store import Store
+from coenocount.store.photos import PhotoFile
+
+LAMP_IDLE_S = 30.0
+ABANDONED_S = 900.0  # by then the chamber has begun to dry
+# The stored photo is what gets analysed, so a later re-analysis sees the very same pixels.
+JPEG = (cv2.IMWRITE_JPEG_QUALITY, 96)
+SOURCES: dict[str, Source] = {"camera": "camera", "replay": "import", "simulated": "simulator"}
+
+
+class Station:
+    def __init__(
+        self, rig: Rig, store: Store, counter: Counter, on_load: Callable[[Sample], object]
+    ) -> None:
+        self.rig = rig
+        self.source = SOURCES[rig.source]
+        self.unattended = rig.motorised or rig.source != "camera"
+        self.state = RigState()  # replaced whole, so any thread may read it
+        self._store = store
+        self._counter = counter
+        self._on_load = on_load
+        self._photos: list[PhotoFile] = []
+        self._used_s: float | None = None  # None while the rig rests
+
+    def begin(self, sample_id: str) -> Progress:
+        sample = self._store.loadings.open_sample(sample_id)
+        self._store.photos.require_space()
+        self.end()
+        self._on_load(sample)
+        self._used_s = time.monotonic()
+        return self._advance(Progress(sample_id, (), 0))
+
+    def preview(self) -> Preview:
+        with self.using("aiming"):
+            progress = self.state.progress
+            if progress and not progress.views and not self.rig.motorised:
+                with suppress(Refusal):  # the preview says why no ruling is seen
+                    progress = self._plan(progress)
+            return self.rig.preview(progress.view if progress else None)
+
+    def capture(self, sample_id: str, finish: bool) -> Captured:
+        progress = self.state.progress
+        if progress is None or progress.sample_id != sample_id:
+            raise UsageError("This sample is no longer on the stage. Begin its loading again.")
+        progress = self._photograph(progress, every_view=self.rig.motorised)
+        return Captured(progress, None if progress.view else self._conclude(progress, finish))
+
+    def count(self, sample_id: str, finish: bool) -> Revision:
+        if not self.unattended:
+            raise Refusal("needs-operator", "This stage is moved by hand. Count at the bench.")
+        if self.state.progress is not None:
+            raise Refusal("busy", "The operator is photographing a loading. Try again afterwards.")
+        try:
+            progress = self._photograph(self.begin(sample_id), every_view=True)
+            loading_id = self._save(progress)
+        except Refusal as refusal:
+            return self._store.loadings.record_failure(sample_id, refusal, self.source)
+        finally:
+            self.end()
+        return self._counter.count(loading_id, finish)
+
+    def calibrate(self) -> Exposure:
+        with self.using("calibrating"):
+            exposure = self.rig.calibrate()
+        self._store.loadings.reset_baseline()
+        return exposure
+
+    def end(self) -> None:
+        """Drop what was photographed, and let the rig rest."""
+        self._photos, self._used_s = [], None
+        self.state = replace(self.state, activity="idle", progress=None)
+        try:
+            self.rig.rest()
+        except Refusal as refusal:  # the photos are good even if the stage cannot go back
+            self._note(refusal)
+
+    def tidy(self) -> None:
+        if self._used_s is None:
+            return
+        idle_s = time.monotonic() - self._used_s
+        if idle_s > (ABANDONED_S if self.state.progress else LAMP_IDLE_S):
+            self.end()
+        elif idle_s > LAMP_IDLE_S:
+            self.rig.lamp.switch(False)
+
+    def probe(self) -> None:
+        """Ask the devices again at the start and after a fault, so that the status mends itself."""
+        if self.state.fault is None and self.state.calibrated is not None:
+            return
+        with suppress(Refusal), self.using(self.state.activity):
+            self.rig.imager.frame_at(Exposure())
+            self.rig.lamp.switch(self.state.fault is not None)
+            if self.rig.carriage is not None:
+                self.rig.carriage.stage.connect()
+            self.state = replace(self.state, fault=None)
+        with suppress(Refusal):
+            self.rig.lamp.switch(False)
+
+    @contextmanager
+    def using(self, activity: Activity) -> Iterator[None]:
+        self.state = replace(self.state, activity=activity)
+        try:
+            yield
+            fault = self.state.fault
+            if fault and activity != "checking" and not fault.code.startswith("stage"):
+                fault = None
+            calibrated = self.rig.imager.is_calibrated()
+            self.state = replace(self.state, fault=fault, calibrated=calibrated)
+        except Refusal as refusal:
+            self._note(refusal)
+            raise
+        finally:
+            self._used_s = time.monotonic()
+            self.state = replace(self.state, activity="aiming" if self.state.progress else "idle")
+
+    def _note(self, refusal: Refusal) -> None:
+        reason = refusal.reason
+        if reason != "stage-limit" and any(part in reason for part in ("camera", "stage", "lamp")):
+            self.state = replace(self.state, fault=Note(reason, refusal.message, ""))
+
+    def _advance(self, progress: Progress) -> Progress:
+        self.state = replace(self.state, progress=progress)
+        if self.state.activity == "idle":
+            self.state = replace(self.state, activity="aiming")
+        return progress
+
+    def _plan(self, progress: Progress) -> Progress:
+        views = self.rig.plan()
+        self.rig.go_to(views[0])
+        self._photos = []
+        return self._advance(Progress(progress.sample_id, views, 0))
+
+    def _photograph(self, progress: Progress, every_view: bool) -> Progress:
+        with self.using("capturing"):
+            if not progress.views or (self.rig.motorised and progress.view):
+                progress = self._plan(progress)  # a motor that was stopped has lost its place
+            while (view := progress.view) is not None:
+                content = cv2.imencode(".jpg", self.rig.capture().colour, JPEG)[1].tobytes()
+                self._photos.append(PhotoFile(f"{view.name}.jpg", content))
+                progress = self._advance(replace(progress, taken=progress.taken + 1))
+                if progress.view:
+                    self.rig.go_to(progress.view)
+                if not every_view:
+                    break
+            if self.rig.motorised:
+                self.state = replace(self.state, fault=None)
+        return progress
+
+    def _save(self, progress: Progress) -> str:
+        loadings = self._store.loadings
+        return loadings.save_photos(progress.sample_id, self._photos, self.source).loading_id
+
+    def _conclude(self, progress: Progress, finish: bool) -> Revision:
+        loading_id = self._save(progress)  # if this fails the photos wait for another try
+        self.end()
+        return self._counter.count(loading_id, finish)

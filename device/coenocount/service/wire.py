@@ -1,0 +1,65 @@
+"""Operations as bytes, led by their annotations.
+
+A connection carries one request and one reply, each a line and then JSON up to the end of the
+stream. The request's line names the operation, as in `samples.open`, and its JSON holds the
+arguments by name. The reply's line is `ok`, `usage` or `refused`. Bytes are in URL-safe base 64.
+An argument `file` is an open descriptor, sent with the first line.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, create_model
+
+from coenocount.errors import UsageError
+from coenocount.service.operations import Operations
+
+FILE = "file"
+MAX_REQUEST_MB = 200
+GROUPS: dict[str, type] = get_type_hints(Operations)
+METHODS: dict[str, Callable[..., Any]] = {
+    f"{group}.{name}": method
+    for group, kind in GROUPS.items()
+    for name, method in vars(kind).items()
+    if inspect.isfunction(method) and not name.startswith("_")
+}
+_CONFIG = ConfigDict(
+    extra="forbid",
+    ser_json_bytes="base64",
+    val_json_bytes="base64",
+    ser_json_inf_nan="constants",
+    protected_namespaces=(),
+)
+
+
+@dataclass(frozen=True)
+class Contract:
+    signature: inspect.Signature
+    arguments: type[BaseModel]  # all but `file`
+    reply: type[BaseModel]  # has the one field `result`
+
+
+@cache
+def contract(name: str) -> Contract:
+    if name not in METHODS:
+        raise UsageError(f"The service has no operation {name!r}. Restart it after an upgrade.")
+    hints = get_type_hints(METHODS[name])
+    _self, *parameters = inspect.signature(METHODS[name]).parameters.values()
+    fields: dict[str, Any] = {
+        each.name: (hints[each.name], ... if each.default is each.empty else each.default)
+        for each in parameters
+        if each.name != FILE
+    }
+    reply: dict[str, Any] = {"result": (hints["return"], ...)}
+    return Contract(
+        inspect.Signature(parameters),
+        create_model("Arguments", __config__=_CONFIG, **fields),
+        create_model("Reply", __config__=_CONFIG, **reply),
+    )
+
+
+def too_large() -> UsageError:
+    return UsageError(f"A request may hold {MAX_REQUEST_MB} MB. Send fewer or smaller photos.")
