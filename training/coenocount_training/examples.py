@@ -28,12 +28,12 @@ def scene_examples(scene: Scene, finder: Finder) -> Examples | None:
     if seen is None:
         return None
     objects, things = seen.objects, scene.load.things
-    centres = seen.packing.pack(_cell_centres(scene))
+    centres = seen.packing.pack(cell_centres(scene))
     at_centres = (centres > 0) & (objects.labels > 0)
     owners, thing_of = objects.labels[at_centres] - 1, centres[at_centres] - 1
     members = [thing_of[owners == number] for number in range(objects.count)]
     foreign = np.array([thing.foreign for thing in things], bool)
-    labels = np.array([_class_of(cells, foreign) for cells in members])
+    labels = np.array([class_of(cells, foreign) for cells in members])
 
     # The device never counts what the edge of its view cuts.
     inner = cv2.erode(scene.flat.seen.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,))
@@ -41,7 +41,7 @@ def scene_examples(scene: Scene, finder: Finder) -> Examples | None:
     return Examples(seen.features[whole], labels[whole], np.array([*map(len, members)])[whole])
 
 
-def _cell_centres(scene: Scene) -> Ints:
+def cell_centres(scene: Scene) -> Ints:
     """At each cell's centre, the label of its thing."""
     image = np.zeros(scene.flat.seen.shape, np.uint16)
     for label, thing in enumerate(scene.load.things, 1):
@@ -52,7 +52,7 @@ def _cell_centres(scene: Scene) -> Ints:
     return image
 
 
-def _class_of(thing_of_cells: Ints, foreign: Ints) -> str:
+def class_of(thing_of_cells: Ints, foreign: Ints) -> str:
     cells = len(thing_of_cells)
     if not cells:
         return DEBRIS

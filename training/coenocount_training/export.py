@@ -9,7 +9,14 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 from skl2onnx import to_onnx, update_registered_converter
-from skl2onnx.algebra.onnx_ops import OnnxAdd, OnnxExp, OnnxGemm, OnnxMatMul, OnnxReduceSumSquare, OnnxMul
+from skl2onnx.algebra.onnx_ops import (
+    OnnxAdd,
+    OnnxExp,
+    OnnxGemm,
+    OnnxMatMul,
+    OnnxReduceSumSquare,
+    OnnxMul,
+)
 from skl2onnx.common.data_types import FloatTensorType
 from sklearn.covariance import LedoitWolf
 from sklearn.pipeline import Pipeline
@@ -20,7 +27,7 @@ from coenocount.vision.objects.features import DESCRIPTOR_VERSION
 from coenocount.vision.objects.model import CARD_KEY, FINDER_KEY
 from coenocount_training.svm import PairScores, Projection
 
-_OPSETS = {"": 17, "ai.onnx.ml": 3}  # the oldest onnxruntime that the device allows reads these
+OPSETS = {"": 17, "ai.onnx.ml": 3}  # the oldest onnxruntime that the device allows reads these
 _PARITY = 1e-3
 _FAMILIAR_QUANTILE = 0.999
 
@@ -37,10 +44,10 @@ def export_model(
         classifier,
         initial_types=[("features", FloatTensorType([None, familiar.shape[1]]))],
         options={"zipmap": False},
-        target_opset=_OPSETS,
+        target_opset=OPSETS,
         name="coenocount",
     )
-    _add_novelty(graph, familiar)
+    add_novelty(graph, familiar)
     card = {**card, "classes": classifier.classes_.tolist(), "descriptors": DESCRIPTOR_VERSION}
     helper.set_model_props(
         graph, {CARD_KEY: json.dumps(card), FINDER_KEY: base64.b64encode(finder_onnx).decode()}
@@ -58,7 +65,7 @@ def check_parity(classifier: Pipeline, content: bytes, features: Floats) -> None
         raise ParityError(f"Exported probabilities differ from scikit-learn's by up to {gap:.3g}.")
 
 
-def _add_novelty(model: onnx.ModelProto, familiar: Floats) -> None:
+def add_novelty(model: onnx.ModelProto, familiar: Floats) -> None:
     """Squared Mahalanobis distance, scaled so that all but a few familiar objects lie below 1."""
     mean, spread = familiar.mean(axis=0), familiar.std(axis=0) + 1e-6
     precision = LedoitWolf().fit((familiar - mean) / spread).precision_

@@ -12,10 +12,13 @@ _RING = ((0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1))
 _LBP_BINS = 59
 
 
-def haralick(levels: Ints, masks: Mask, level_count: int = 8, distance_px: int = 1) -> Floats:
+def haralick(
+    levels: Ints, masks: Mask, level_count: int = 8, distance_px: int = 1, fourteenth: bool = False
+) -> Floats:
     """Thirteen measures inside the masks: their means over four directions, then their ranges.
 
-    `levels` holds 0 to level_count - 1, and level_count is at most 15.
+    `levels` holds 0 to level_count - 1, and level_count is at most 15. The `fourteenth` measure,
+    the maximal correlation coefficient, costs more than the others together.
     """
     count, side, _ = levels.shape
     states = level_count + 1  # the last stands for outside
@@ -34,8 +37,17 @@ def haralick(levels: Ints, masks: Mask, level_count: int = 8, distance_px: int =
         ]
     )
     matrices = pairs.reshape(-1, states, states)[:, :-1, :-1].astype(np.float32)
-    measures = _measures(matrices + matrices.transpose(0, 2, 1)).reshape(4, count, -1)
+    matrices = matrices + matrices.transpose(0, 2, 1)
+    extra = [_maximal_correlation(matrices)] if fourteenth else []
+    measures = np.column_stack([_measures(matrices), *extra]).reshape(4, count, -1)
     return np.hstack([measures.mean(axis=0), np.ptp(measures, axis=0)])
+
+
+def _maximal_correlation(matrices: Floats) -> Floats:
+    """Haralick's Q is similar to the square of this symmetric matrix."""
+    roots = np.sqrt(np.maximum(matrices.sum(axis=2), 1))
+    eigenvalues = np.linalg.eigvalsh(matrices / roots[:, :, None] / roots[:, None, :])
+    return np.sort(np.abs(eigenvalues), axis=1)[:, -2]
 
 
 def _measures(matrices: Floats) -> Floats:

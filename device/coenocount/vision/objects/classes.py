@@ -17,7 +17,7 @@ def find_objects(flat: FlatField, model: Model, wanted: Wanted | None = None) ->
         return ()
     objects, measures = seen.objects, seen.measures
     labels, probabilities, novel = model.classify(seen.features)
-    cells, coenobia = _numbers(labels, measures.cells)
+    cells, coenobia = numbers_of(labels, measures.cells)
     touching = _touching(objects.neighbours(), cells > 0) | (labels == CLUMP)
     foreign = (labels == FOREIGN) | (novel & (cells > 0))
 
@@ -29,7 +29,7 @@ def find_objects(flat: FlatField, model: Model, wanted: Wanted | None = None) ->
         Found(
             centre_um=(centres_um.item(i, 0), centres_um.item(i, 1)),
             outline_um=outline_px * UM_PER_PX + origins_um[i],
-            kind=_kind(labels.item(i)),
+            kind=kind_of(labels.item(i)),
             label=labels.item(i),
             probability=probabilities.item(i),
             cells=cells.item(i),
@@ -45,11 +45,11 @@ def find_objects(flat: FlatField, model: Model, wanted: Wanted | None = None) ->
     )
 
 
-def _kind(label: str) -> Kind:
+def kind_of(label: str) -> Kind:
     return "reject" if label == DEBRIS else "clump" if label == CLUMP else "coenobium"
 
 
-def _numbers(labels: Ints, expected_cells: Ints) -> tuple[Ints, Ints]:
+def numbers_of(labels: Ints, expected_cells: Ints) -> tuple[Ints, Ints]:
     """Cells and coenobia. Where the class gives no number, the finder's estimate stands."""
     cells = np.array([int(label) if label.isdigit() else 0 for label in labels.tolist()])
     # A lone Scenedesmus cell can be as round as a foreign one, so only their share raises doubt.
