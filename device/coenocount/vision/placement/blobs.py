@@ -21,7 +21,9 @@ FIRM_FACTOR = 2.0
 MIN_FIRM_CONTRAST = 0.045  # mottled lighting stays below this
 LINE_RESIDUE = 0.2  # of a line's own absorbance
 CROSSINGS_UM = {LINE_PITCH_UM: 3.0, SQUARE_UM: 12.0}  # their pitch: how far their residue reaches
-RING_UM = 17.5  # a scratch, or the rim of an eyepiece, is still there on both sides at this distance
+RING_UM = (
+    17.5  # a scratch, or the rim of an eyepiece, is still there on both sides at this distance
+)
 
 _QUARTILE_OF_STEPS = 0.45  # of the size of the difference between two unit normal values
 _RING = RING_UM / STEP_UM * np.exp(2j * np.pi * np.arange(16).reshape(2, 8, 1) / 16)

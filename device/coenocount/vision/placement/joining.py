@@ -17,6 +17,7 @@ from coenocount.vision.placement.votes import Vote, propose, vote
 
 CONFIRMED_SCORE = math.log(1e6)  # two photos have some hundred poses, so chance passes 1 in 10,000
 SETTLED_ODDS = math.log(1e3)  # of one pose against all the others that the edges allow
+LEAST_SUPPORT = math.log(10)
 TURN_PRIOR = math.log(1e-2)
 PROPOSALS = 6
 
@@ -116,6 +117,9 @@ def _settled(options: list[_Option]) -> _Option | None:
     against = np.logaddexp.reduce([-np.inf, *(each.vote.score for each in rest)])
     if best.vote.disagrees or best.vote.score - against < SETTLED_ODDS:
         return None
+    # Different loads refute every wide overlap too, so being the last one left is not enough.
+    if rest and best.vote.score < LEAST_SUPPORT:
+        return None
     return best if best.fixed.overlaps(best.moving, best.pose) else None
 
 
@@ -156,5 +160,5 @@ def _unplaced(mosaics: list[Mosaic], pair: tuple[Mosaic, Mosaic], separate: bool
         "no-overlap",
         f"No overlap with the same objects joins {_names(*loose)} to the rest. Give photos of one "
         "load that overlap by half a square or more, or use --separate for photos of one load "
-        "that do not overlap.",
+        "that do not overlap. With few cells, show half a square beyond the central area too.",
     )

@@ -155,7 +155,12 @@ def _find_band(lines: Lines) -> Band | None:
         return None
     single, triple = (lines.shapes[run & kind].mean(axis=0) for kind in (inner, ~inner))
     return Band(
-        first, last, (before, after), int(run.sum()), (single + single[::-1]) / 2, (triple + triple[::-1]) / 2
+        first,
+        last,
+        (before, after),
+        int(run.sum()),
+        (single + single[::-1]) / 2,
+        (triple + triple[::-1]) / 2,
     )
 
 

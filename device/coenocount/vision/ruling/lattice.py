@@ -45,8 +45,8 @@ class Survey:
 class Lattice:
     """The segments near a seed, and the map that those found so far support."""
 
-    def __init__(self, view: View, seed: Seed, *, crowded: bool) -> None:
-        self._view, self._seed, self._crowded = view, seed, crowded
+    def __init__(self, view: View, seed: Seed, reading: profiles.Reading) -> None:
+        self._view, self._seed, self._reading = view, seed, reading
         self._px_per_um = seed.pitch_px / LINE_PITCH_UM
         outline_um = (view.outline_px - seed.crossing_px) @ seed.axes.T / self._px_per_um
         self._centre_um = (outline_um.min(axis=0) + outline_um.max(axis=0)) / 2
@@ -107,7 +107,7 @@ class Lattice:
         upright = self._axis[chosen, None] == 0
         across, along = np.where(upright, x_step, y_step), np.where(upright, y_step, x_step)
         frames = np.stack([self._seed.crossing_px + middles @ to_photo, across, along], axis=2)
-        return profiles.sample(self._view, frames, self._seed.polarity, widest_um, crowded=self._crowded)
+        return profiles.sample(self._view, frames, self._seed.polarity, widest_um, self._reading)
 
     def _doubt_um(self) -> Floats:
         """The standard error of the map at each segment."""

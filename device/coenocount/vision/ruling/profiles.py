@@ -1,50 +1,70 @@
 """Brightness across short pieces of line, and where the line lies in such a profile."""
 
+from enum import Enum, auto
+from functools import cache
+
 import cv2
 import numpy as np
 
-from coenocount.arrays import Floats, Mask
+from coenocount.arrays import Floats, Grey, Mask
 from coenocount.vision.ruling.view import View, to_level
 
 STEP_UM = 1.25
 ACROSS_UM = STEP_UM * np.arange(-16, 17, dtype=np.float32)
-ALONG_UM = np.linspace(-14, 14, 5, dtype=np.float32)  # stops short of the crossing lines
+LENGTH_UM = 35.0  # stops short of the crossing lines
 MIDDLE = len(ACROSS_UM) // 2
 TRIPLE_HALF_WIDTH_UM = 7.0
 SEARCH_UM = 12.0
 BLACK_LEVEL = 10  # keeps the noise of a dark field finite
 CORE = np.abs(ACROSS_UM) <= 9
-BASIS = np.stack(np.broadcast_arrays(np.float32(1), ACROSS_UM, ALONG_UM[:, None]))
 
 
-def sample(view: View, frames: Floats, polarity: int, widest_um: float, *, crowded: bool) -> tuple[Floats, Mask]:
+class Reading(Enum):
+    """How the samples along a line become one profile, in the order in which to try them."""
+
+    PLAIN = auto()  # the median of five, which drops a cell on the line
+    FAINT = auto()  # the median of five means of three, against noise
+    CROWDED = auto()  # the brightest of five, which drops more cells if they are dark
+
+
+def sample(
+    view: View, frames: Floats, polarity: int, widest_um: float, reading: Reading
+) -> tuple[Floats, Mask]:
     """Profiles as contrast, lines positive, and which of them have a whole line in view.
 
     Each of the (n, 2, 3) `frames` has as columns, in pixels: the centre, a step of 1 µm across the
-    line and one along it. Whatever is broader than `widest_um` is background. The median along the
-    line drops cells on it; in a `crowded` photo the brightest sample drops more, if they are dark.
+    line and one along it. Whatever is broader than `widest_um` is background.
     """
-    level = view.level_for(1.2 * STEP_UM * float(np.hypot(*frames[:, :, 1].T).mean()))
     frames = frames.astype(np.float32)
-    lit = view.shows(*(frames[:, axis] @ BASIS[:, len(ALONG_UM) // 2] for axis in (0, 1)))
-    frames[:, :, 0] = to_level(frames[:, :, 0], level)
-    frames[:, :, 1:] /= 2**level
-    x, y = (frames[:, axis] @ BASIS.reshape(3, -1) for axis in (0, 1))
-    patches = cv2.remap(view.levels[level], x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    rows = patches.reshape(len(frames), len(ALONG_UM), -1).transpose(1, 0, 2)
-    rows = np.ascontiguousarray(rows)
-    profiles = rows.max(axis=0) if crowded else _median_of_five(*rows)
-    upward = profiles if polarity > 0 else ~profiles
+    lit = view.shows(*(frames[:, axis] @ _basis(1) for axis in (0, 1)))
+    summed = 3 if reading is Reading.FAINT else 1
+    rows = _rows(view, frames, 5 * summed).reshape(5, summed, *lit.shape).sum(1, dtype=np.int16)
+    upward = polarity * (rows.max(axis=0) if reading is Reading.CROWDED else _median_of_five(*rows))
     if not lit.all():
         # Beside the rim a triple line fills most of what is lit, so the median would be on it.
-        ranked = np.sort(np.where(lit, upward, np.int16(255)), axis=1)
+        ranked = np.sort(np.where(lit, upward, upward.max()), axis=1)
         floor = ranked[np.arange(len(ranked)), lit.sum(axis=1) // 4, None]
-        upward = np.where(lit, upward, floor.astype(np.uint8))
+        upward = np.where(lit, upward, floor)
     window = np.ones((1, round(widest_um / STEP_UM)), np.uint8)
     floor = cv2.morphologyEx(upward, cv2.MORPH_OPEN, window, borderType=cv2.BORDER_REPLICATE)
-    light = (floor if polarity > 0 else ~floor)[:, MIDDLE, None]
-    contrast = (upward - floor) / (light.astype(np.float32) + BLACK_LEVEL)
-    return contrast, lit[:, np.abs(ACROSS_UM) <= TRIPLE_HALF_WIDTH_UM].all(axis=1)
+    light = np.abs(floor[:, MIDDLE, None]).astype(np.float32) + summed * BLACK_LEVEL
+    return (upward - floor) / light, lit[:, np.abs(ACROSS_UM) <= TRIPLE_HALF_WIDTH_UM].all(axis=1)
+
+
+def _rows(view: View, frames: Floats, rows: int) -> Grey:
+    """Grey levels by row along the line, frame and place across the line."""
+    level = view.level_for(1.2 * STEP_UM * float(np.hypot(*frames[:, :, 1].T).mean()))
+    scaled = frames / 2**level
+    scaled[:, :, 0] = to_level(frames[:, :, 0], level)
+    x, y = (scaled[:, axis] @ _basis(rows) for axis in (0, 1))
+    patches = cv2.remap(view.levels[level], x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.ascontiguousarray(patches.reshape(len(frames), rows, -1).transpose(1, 0, 2))
+
+
+@cache
+def _basis(rows: int) -> Floats:
+    along_um = LENGTH_UM * ((np.arange(rows, dtype=np.float32)[:, None] + 0.5) / rows - 0.5)
+    return np.stack(np.broadcast_arrays(np.float32(1), ACROSS_UM, along_um)).reshape(3, -1)
 
 
 def _median_of_five(a: Floats, b: Floats, c: Floats, d: Floats, e: Floats) -> Floats:

@@ -10,7 +10,7 @@ from coenocount.errors import Refusal
 from coenocount.vision.geometry import LINE_PITCH_UM, SQUARE_UM, Box, Polynomial, Ruling
 from coenocount.vision.ruling.central import Band, edges, find_bands
 from coenocount.vision.ruling.lattice import Lattice, Survey
-from coenocount.vision.ruling.profiles import align, strengths
+from coenocount.vision.ruling.profiles import Reading, align, strengths
 from coenocount.vision.ruling.seeds import find_seeds
 from coenocount.vision.ruling.view import View
 
@@ -47,10 +47,9 @@ def find_ruling(grey: Grey) -> Ruling:
 
 
 def _lattices(view: View) -> Iterator[Lattice]:
-    """Each seed's lattice, and then each again on the chance that cells hid it."""
-    seeds, again = tee(find_seeds(view))
-    for crowded, tries in ((False, seeds), (True, again)):
-        lattices = (Lattice(view, seed, crowded=crowded) for seed in tries)
+    """Each seed's lattice, and then each again on the chance that noise or cells hid it."""
+    for reading, seeds in zip(Reading, tee(find_seeds(view), len(Reading)), strict=True):
+        lattices = (Lattice(view, seed, reading) for seed in seeds)
         yield from (lattice for lattice in lattices if lattice.grow())
 
 

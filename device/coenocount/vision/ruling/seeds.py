@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from coenocount.arrays import Floats, Grey
+from coenocount.arrays import Floats, Grey, Ints
 from coenocount.vision.ruling.view import View, halve, to_level
 
 # Every scale is searched at the size where its pitch is one of these. There the three lines of a
@@ -113,11 +113,19 @@ def _best_seed(octave: _Octave, axes: Floats, polarity: int) -> Seed | None:
     contrast = float(score[pitch, row, column]) / GAIN
     if contrast < LEAST_CONTRAST:
         return None
-    crossing = np.array(
-        [_peak_near(across[pitch, row], column), _peak_near(down[pitch, column], row)]
+    steps = PITCHES_PX[pitch] * np.array([-1, 0, 1])
+    lines = np.array(
+        [
+            _centred(polarity * strips, strip, _peak_near(combs[pitch, strip], block) + steps)
+            for strips, combs, strip, block in zip(
+                octave.strips, (across, down), (row, column), (column, row), strict=True
+            )
+        ]
     )
-    crossing_px = octave.origin_px + octave.step_px * crossing @ axes
-    return Seed(crossing_px, axes, PITCHES_PX[pitch] * octave.step_px, polarity, contrast)
+    crossing_px = octave.origin_px + octave.step_px * lines.mean(axis=1) @ axes
+    return Seed(
+        crossing_px, axes, octave.step_px * float(np.diff(lines).mean()), polarity, contrast
+    )
 
 
 def _strips(image: Grey) -> Floats:
@@ -154,7 +162,16 @@ def _pool(combs: Grey) -> Grey:
     return pooled.reshape(combs.shape)[:, :, STRIP_PX // 2 :: STRIP_PX]
 
 
-def _peak_near(comb: Grey, block: int) -> float:
+def _peak_near(comb: Grey, block: int) -> int:
     start = max(block * STRIP_PX - STRIP_PX // 2, 0)
     window = np.convolve(comb.clip(0), [1, 1, 1], "same")[start : block * STRIP_PX + 12]
-    return start + float(window.argmax())
+    return start + int(window.argmax())
+
+
+def _centred(strips: Floats, strip: int, lines: Ints) -> Floats:
+    """Finer places for lines that the comb has within a pixel, which is a tenth of a pitch."""
+    profile = strips[max(strip - 1, 0) : strip + 2].sum(axis=0)
+    near = lines[:, None] + np.arange(-2, 3)
+    left, middle, right = (profile.take(near + k, mode="clip") for k in (-FLANK_PX, 0, FLANK_PX))
+    weights = (middle - np.maximum(left, right)).clip(0) ** 2 + 1e-3
+    return np.asarray(np.average(near, axis=1, weights=weights))
