@@ -7,14 +7,19 @@ from coenocount.errors import Refusal, UsageError
 from coenocount.models import load_model
 from coenocount.rig import Check, check_clock
 from coenocount.settings import CountingSettings, Settings
+from coenocount.store.outbox import OutboxState
 from coenocount.store.photos import free_space
+from coenocount.telemetry.check import check_broker
 
 
-def check_surroundings(settings: Settings, folder: Path, clock: Clock) -> list[Check]:
+def check_surroundings(
+    settings: Settings, folder: Path, clock: Clock, outbox: OutboxState | None = None
+) -> list[Check]:
     return [
         _check_model(settings.counting),
         _check_disk(settings, folder),
         check_clock(clock),
+        check_broker(settings.mqtt, settings.rig.id, outbox),
     ]
 
 

@@ -11,6 +11,7 @@ from coenocount.lab.revision import Revision
 from coenocount.models import load_model
 from coenocount.photos import Photo, read_photo
 from coenocount.result import Count
+from coenocount.service.indicator import Indicator
 from coenocount.settings import CountingSettings
 from coenocount.store import Store
 
@@ -21,10 +22,14 @@ class Counter:
     """Use it on the working loop."""
 
     def __init__(
-        self, store: Store, settings: CountingSettings, heartbeat: Callable[[], object]
+        self,
+        store: Store,
+        settings: CountingSettings,
+        indicator: Indicator,
+        heartbeat: Callable[[], object],
     ) -> None:
         self.model = load_model(settings.profile, settings.model)
-        self.busy = False
+        self._indicator = indicator
         self._store = store
         self._options = settings.options()
         self._heartbeat = heartbeat
@@ -47,19 +52,16 @@ class Counter:
     def _record(
         self, loading_id: str, analysis: Callable[[Iterator[Photo]], Count], finish: bool
     ) -> Revision:
-        self.busy = True
         try:
-            count = analysis(self._photos(loading_id))
+            with self._indicator.showing("analysing"):
+                count = analysis(self._photos(loading_id))
         except Refusal as refusal:
             return self._store.loadings.record_refusal(loading_id, refusal)
         except Exception as error:  # or these photos would be tried again for ever
             log.exception("The analysis of loading %s failed.", loading_id)
             message = f"The analysis failed ({type(error).__name__}). Photograph the slide again."
             return self._store.loadings.record_refusal(loading_id, Refusal("internal", message))
-        else:
-            return self._store.loadings.record_count(loading_id, count, finish)
-        finally:
-            self.busy = False
+        return self._store.loadings.record_count(loading_id, count, finish)
 
     def _photos(self, loading_id: str) -> Iterator[Photo]:
         for stored in self._store.photos.of(loading_id):

@@ -9,24 +9,29 @@ from typing import Self
 from coenocount.clock import Clock
 from coenocount.errors import Refusal
 from coenocount.files import printable
+from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Sample
 from coenocount.models import shipped_path
 from coenocount.rig import Rig
 from coenocount.service.archive import ArchiveOperations
 from coenocount.service.counter import Counter
+from coenocount.service.indicator import Indicator
 from coenocount.service.loadings import LoadingOperations
 from coenocount.service.loop import WorkingLoop
 from coenocount.service.monitor import MonitorOperations
 from coenocount.service.operations import Operations
 from coenocount.service.pictures import PictureOperations
+from coenocount.service.records import RigState
 from coenocount.service.rig import RigOperations
 from coenocount.service.server import Server
 from coenocount.service.station import Station
 from coenocount.settings import Settings
 from coenocount.store import Store
 from coenocount.store.faults import disk_faults
+from coenocount.telemetry.link import Link
 from coenocount.threads import use_one_thread
 
+PROBE_S = 5.0
 RETRY_S = 15.0
 RETENTION_S = 3600.0
 
@@ -56,11 +61,14 @@ class Service:
             parts.enter_context(closing(rig))
             self.store = parts.enter_context(Store(folder, clock, settings.lab, settings.storage))
             loop = parts.enter_context(closing(WorkingLoop(heartbeat)))
+            self._link = None
+            if settings.mqtt.host:
+                self._link = Link(settings.mqtt, settings.rig.id, self.store, folder, self._count)
             self.operations = self._assemble(loop, settings_file, on_load)
             parts.enter_context(closing(Server(socket, self.operations)))
             loop.start()
-            link = parts.enter_context(closing(self.operations.monitor.link))
-            link.start()
+            if self._link is not None:
+                parts.enter_context(self._link)
             self._parts = parts.pop_all()
 
     def close(self) -> None:
@@ -72,15 +80,24 @@ class Service:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _count(self, sample_id: str) -> Revision:
+        return self.operations.rig.count(sample_id, finish=True)
+
+    def _report(self, state: RigState) -> None:
+        if self._link is not None:
+            idle = state.activity == "idle"
+            self._link.report("fault" if state.fault else "ready" if idle else "busy")
+
     def _assemble(
         self, loop: WorkingLoop, settings_file: Path | None, on_load: Callable[[Sample], object]
     ) -> Operations:
         store, counting = self.store, self.settings.counting
-        counter = Counter(store, counting, loop.heartbeat)
-        station = Station(self.rig, store, counter, on_load)
+        indicator = Indicator(self._report)
+        counter = Counter(store, counting, indicator, loop.heartbeat)
+        station = Station(self.rig, store, counter, indicator, on_load)
         loop.every(1.0, station.tidy)
         loop.every(RETRY_S, counter.catch_up)
-        loop.every(RETRY_S, station.probe)
+        loop.every(PROBE_S, station.probe)
         loop.every(RETENTION_S, store.photos.apply_retention)
         model_file = counting.model or shipped_path(counting.profile)
         return Operations(
@@ -91,7 +108,7 @@ class Service:
             reviews=store.reviews,
             pictures=PictureOperations(store),
             archive=ArchiveOperations(store, settings_file, model_file),
-            monitor=MonitorOperations(loop, store, station, counter, self.settings),
+            monitor=MonitorOperations(loop, store, station, counter, self._link, self.settings),
         )
 
 

@@ -1,18 +1,15 @@
 """Operations that tell how the instrument is."""
 
-from dataclasses import replace
-
-from coenocount.errors import Refusal
-from coenocount.rig import Check, check_rig
+from coenocount.rig import Check
 from coenocount.service.checks import check_surroundings
 from coenocount.service.counter import Counter
-from coenocount.service.link import Link, NoLink
 from coenocount.service.loop import WorkingLoop
-from coenocount.service.records import Status
+from coenocount.service.records import LinkState, Status
 from coenocount.service.station import Station
 from coenocount.settings import Settings
 from coenocount.store import Store
 from coenocount.store.outbox import OutboxEntry
+from coenocount.telemetry.link import Link
 
 
 class MonitorOperations:
@@ -22,9 +19,10 @@ class MonitorOperations:
         store: Store,
         station: Station,
         counter: Counter,
+        link: Link | None,
         settings: Settings,
     ) -> None:
-        self.link: Link = NoLink()
+        self._link = link
         self._loop = loop
         self._store = store
         self._station = station
@@ -39,10 +37,8 @@ class MonitorOperations:
             source=station.source,
             motorised=station.rig.motorised,
             unattended=station.unattended,
-            rig=replace(station.state, activity="analysing")
-            if self._counter.busy
-            else station.state,
-            link=self.link.state(),
+            rig=station.state,
+            link=self._link_state(),
             outbox=self._store.outbox.state(),
             space=self._store.photos.space(),
             now=now.utc,
@@ -55,9 +51,11 @@ class MonitorOperations:
 
     def doctor(self) -> list[Check]:
         """Switches the lamp, and moves a motor stage a little and back."""
-        hardware = self._loop.run(self._check_rig)
+        hardware = self._loop.run(self._station.check)
         store = self._store
-        return hardware + check_surroundings(self._settings, store.folder, store.clock)
+        return hardware + check_surroundings(
+            self._settings, store.folder, store.clock, store.outbox.state()
+        )
 
     def verify(self) -> list[str]:
         """What is damaged in the store. This reads every photo."""
@@ -71,8 +69,10 @@ class MonitorOperations:
         """One parked message, or all. Gives their number."""
         return self._store.outbox.send_again(entry_id)
 
-    def _check_rig(self) -> list[Check]:
-        if self._station.state.progress is not None:
-            raise Refusal("busy", "The operator is photographing a loading. Try again afterwards.")
-        with self._station.using("checking"):
-            return check_rig(self._station.rig)
+    def _link_state(self) -> LinkState:
+        if self._link is None:
+            return LinkState("off", "No broker is set.")
+        link = self._link.state()
+        if link.problem is None:
+            return LinkState("connected" if link.connected else "connecting", "")
+        return LinkState("failed", link.problem)

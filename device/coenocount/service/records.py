@@ -88,7 +88,7 @@ class RigState:
 @dataclass(frozen=True)
 class LinkState:
     state: Literal["off", "connecting", "connected", "failed"]
-    detail: str = ""  # the broker, or the fault and its remedy
+    detail: str = ""  # the fault and its remedy
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ class RigOperations:
 
     def jog(self, right_um: float = 0, down_um: float = 0, focus_um: float = 0) -> None:
         def move() -> None:
-            with self._station.using("aiming"):
+            with self._station.using(None):
                 self._station.rig.jog(right_um, down_um, focus_um)
 
         self._loop.run(move)

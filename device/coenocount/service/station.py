@@ -1,5 +1,6 @@
 """The rig, with the loading that is on its stage. Only the working loop calls this."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,8 +12,9 @@ from coenocount.counting.records import Note
 from coenocount.errors import Refusal, UsageError
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Sample, Source
-from coenocount.rig import Exposure, Preview, Rig
+from coenocount.rig import Check, Exposure, Preview, Rig, check_rig
 from coenocount.service.counter import Counter
+from coenocount.service.indicator import Indicator
 from coenocount.service.records import Activity, Captured, Progress, RigState
 from coenocount.store import Store
 from coenocount.store.photos import PhotoFile
@@ -21,22 +23,32 @@ LAMP_IDLE_S = 30.0
 ABANDONED_S = 900.0  # by then the chamber has begun to dry
 # The stored photo is what gets analysed, so a later re-analysis sees the very same pixels.
 JPEG = (cv2.IMWRITE_JPEG_QUALITY, 96)
+DEVICE_FAULT = re.compile(r"(camera|lamp|stage)-(?!limit).*|no-(camera|tuning)|exposure-not-held")
 SOURCES: dict[str, Source] = {"camera": "camera", "replay": "import", "simulated": "simulator"}
 
 
 class Station:
     def __init__(
-        self, rig: Rig, store: Store, counter: Counter, on_load: Callable[[Sample], object]
+        self,
+        rig: Rig,
+        store: Store,
+        counter: Counter,
+        indicator: Indicator,
+        on_load: Callable[[Sample], object],
     ) -> None:
         self.rig = rig
         self.source = SOURCES[rig.source]
         self.unattended = rig.motorised or rig.source != "camera"
-        self.state = RigState()  # replaced whole, so any thread may read it
+        self._indicator = indicator
         self._store = store
         self._counter = counter
         self._on_load = on_load
         self._photos: list[PhotoFile] = []
         self._used_s: float | None = None  # None while the rig rests
+
+    @property
+    def state(self) -> RigState:
+        return self._indicator.state
 
     def begin(self, sample_id: str) -> Progress:
         sample = self._store.loadings.open_sample(sample_id)
@@ -47,7 +59,7 @@ class Station:
         return self._advance(Progress(sample_id, (), 0))
 
     def preview(self) -> Preview:
-        with self.using("aiming"):
+        with self.using(None):
             progress = self.state.progress
             if progress and not progress.views and not self.rig.motorised:
                 with suppress(Refusal):  # the preview says why no ruling is seen
@@ -64,8 +76,7 @@ class Station:
     def count(self, sample_id: str, finish: bool) -> Revision:
         if not self.unattended:
             raise Refusal("needs-operator", "This stage is moved by hand. Count at the bench.")
-        if self.state.progress is not None:
-            raise Refusal("busy", "The operator is photographing a loading. Try again afterwards.")
+        self._require_free()
         try:
             progress = self._photograph(self.begin(sample_id), every_view=True)
             loading_id = self._save(progress)
@@ -84,7 +95,7 @@ class Station:
     def end(self) -> None:
         """Drop what was photographed, and let the rig rest."""
         self._photos, self._used_s = [], None
-        self.state = replace(self.state, activity="idle", progress=None)
+        self._indicator.update(progress=None)
         try:
             self.rig.rest()
         except Refusal as refusal:  # the photos are good even if the stage cannot go back
@@ -100,44 +111,44 @@ class Station:
             self.rig.lamp.switch(False)
 
     def probe(self) -> None:
-        """Ask the devices again at the start and after a fault, so that the status mends itself."""
+        """Ask the devices at the start and after a fault, so that the status mends itself."""
         if self.state.fault is None and self.state.calibrated is not None:
             return
-        with suppress(Refusal), self.using(self.state.activity):
+        with suppress(Refusal), self.using(None):
             self.rig.imager.frame_at(Exposure())
-            self.rig.lamp.switch(self.state.fault is not None)
+            self.rig.lamp.switch(True)
+            self.rig.lamp.switch(False)
             if self.rig.carriage is not None:
                 self.rig.carriage.stage.connect()
-            self.state = replace(self.state, fault=None)
-        with suppress(Refusal):
-            self.rig.lamp.switch(False)
+            self._indicator.update(fault=None)
+
+    def check(self) -> list[Check]:
+        self._require_free()
+        with self.using("checking"):
+            return check_rig(self.rig)
 
     @contextmanager
-    def using(self, activity: Activity) -> Iterator[None]:
-        self.state = replace(self.state, activity=activity)
+    def using(self, task: Activity | None) -> Iterator[None]:
         try:
-            yield
-            fault = self.state.fault
-            if fault and activity != "checking" and not fault.code.startswith("stage"):
-                fault = None
-            calibrated = self.rig.imager.is_calibrated()
-            self.state = replace(self.state, fault=fault, calibrated=calibrated)
+            with self._indicator.showing(task):
+                yield
         except Refusal as refusal:
             self._note(refusal)
             raise
         finally:
             self._used_s = time.monotonic()
-            self.state = replace(self.state, activity="aiming" if self.state.progress else "idle")
+            self._indicator.update(calibrated=self.rig.imager.is_calibrated())
+
+    def _require_free(self) -> None:
+        if self.state.progress is not None:
+            raise Refusal("busy", "The operator is photographing a loading. Try again afterwards.")
 
     def _note(self, refusal: Refusal) -> None:
-        reason = refusal.reason
-        if reason != "stage-limit" and any(part in reason for part in ("camera", "stage", "lamp")):
-            self.state = replace(self.state, fault=Note(reason, refusal.message, ""))
+        if DEVICE_FAULT.fullmatch(refusal.reason):
+            self._indicator.update(fault=Note(refusal.reason, refusal.message, ""))
 
     def _advance(self, progress: Progress) -> Progress:
-        self.state = replace(self.state, progress=progress)
-        if self.state.activity == "idle":
-            self.state = replace(self.state, activity="aiming")
+        self._indicator.update(progress=progress)
         return progress
 
     def _plan(self, progress: Progress) -> Progress:
@@ -158,8 +169,6 @@ class Station:
                     self.rig.go_to(progress.view)
                 if not every_view:
                     break
-            if self.rig.motorised:
-                self.state = replace(self.state, fault=None)
         return progress
 
     def _save(self, progress: Progress) -> str:

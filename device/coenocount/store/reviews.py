@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
+from coenocount.counting.records import CountedObject, CountedSquare, Note
 from coenocount.errors import UsageError
 from coenocount.lab.edits import Action, Edit, Step
 from coenocount.lab.revision import Revision, Verdict
@@ -21,6 +23,33 @@ class Review:
     undo_steps: int
     redo_steps: int
     unpublished: bool
+
+
+@dataclass(frozen=True)
+class Change:
+    """What an edit, an undo or a redo did. It is small however many objects the loading has."""
+
+    objects: dict[int, CountedObject]  # those that changed or were added, by index
+    object_count: int  # falls when an addition is undone
+    squares: tuple[CountedSquare, ...]
+    flags: tuple[Note, ...]
+    advice: tuple[Note, ...]
+    preview: Verdict
+    undo_steps: int
+    redo_steps: int
+    unpublished: bool
+
+    def applied_to(self, before: Review) -> Review:
+        known = dict(enumerate(before.count.objects)) | self.objects
+        objects = tuple(known[index] for index in range(self.object_count))
+        count = replace(
+            before.count,
+            objects=objects,
+            squares=self.squares,
+            flags=self.flags,
+            advice=self.advice,
+        )
+        return Review(count, self.preview, self.undo_steps, self.redo_steps, self.unpublished)
 
 
 class Reviews:
@@ -46,16 +75,16 @@ class Reviews:
         _, analysis = _analysed(self._ledger.head(sample_id).sample, loading_id)
         return self._analyses.count(analysis)
 
-    def edit(self, sample_id: str, loading_id: str, edits: Sequence[Edit]) -> Review:
+    def edit(self, sample_id: str, loading_id: str, edits: Sequence[Edit]) -> Change:
         """The edits are one step for undo. If one is impossible, none is saved."""
         if not edits:
             raise UsageError("There is no edit to save.")
         return self._log(sample_id, loading_id, "do", tuple(edits))
 
-    def undo(self, sample_id: str, loading_id: str) -> Review:
+    def undo(self, sample_id: str, loading_id: str) -> Change:
         return self._log(sample_id, loading_id, "undo")
 
-    def redo(self, sample_id: str, loading_id: str) -> Review:
+    def redo(self, sample_id: str, loading_id: str) -> Change:
         return self._log(sample_id, loading_id, "redo")
 
     def publish(self, sample_id: str, reason: str = "") -> Revision:
@@ -86,7 +115,7 @@ class Reviews:
             self._database.rows("DELETE FROM drafts WHERE sample = ?", sample_id)
             return head if new == old else self._ledger.revise(new, "accepted")
 
-    def _log(self, sample_id: str, loading_id: str, action: Action, step: Step = ()) -> Review:
+    def _log(self, sample_id: str, loading_id: str, action: Action, step: Step = ()) -> Change:
         with self._database.transaction():
             sample = self._ledger.live(sample_id)
             loading, analysis = _analysed(sample, loading_id)
@@ -95,12 +124,13 @@ class Reviews:
             done, undone = self._analyses.steps(analysis)
             if (action == "undo" and not done) or (action == "redo" and not undone):
                 raise UsageError(f"There is nothing to {action}.")
+            before = self._analyses.count(analysis)
             self._analyses.log(analysis, action, step)
             published = self._analyses.steps(analysis, loading.last_edit)[0]
             self._database.rows("DELETE FROM drafts WHERE analysis = ?", analysis)
             if self._analyses.steps(analysis)[0] != published:
                 self._database.rows("INSERT INTO drafts VALUES (?, ?)", analysis, sample_id)
-            return self._review(sample, loading, analysis)
+            return _change(before, self._review(sample, loading, analysis))
 
     def _review(self, sample: Sample, loading: Loading, analysis: int) -> Review:
         done, undone = self._analyses.steps(analysis)
@@ -120,6 +150,24 @@ class Reviews:
                 edited = self._analyses.tallied(replace(loading, reviewed=False), loading.analysis)
                 sample = replace(with_loading(sample, edited), accepted=False)
         return sample
+
+
+def _change(before: Count, after: Review) -> Change:
+    count = after.count
+    pairs = enumerate(zip_longest(before.objects, count.objects))
+    return Change(
+        objects={
+            index: new for index, (old, new) in pairs if new and new is not old and new != old
+        },
+        object_count=len(count.objects),
+        squares=count.squares,
+        flags=count.flags,
+        advice=count.advice,
+        preview=after.preview,
+        undo_steps=after.undo_steps,
+        redo_steps=after.redo_steps,
+        unpublished=after.unpublished,
+    )
 
 
 def _analysed(sample: Sample, loading_id: str) -> tuple[Loading, int]:
