@@ -60,7 +60,7 @@ def watch(
                     reached, told = True, ""
                     print(f"Watching {access}. Ctrl+C stops.", file=sys.stderr)
                 else:
-                    print(describe(message.topic, message.payload), flush=True)
+                    print(describe(message.topic, bytes(message.payload)), flush=True)
         except NoBroker as error:
             if not reached:
                 raise

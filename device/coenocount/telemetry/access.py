@@ -44,8 +44,9 @@ def _password(settings: MqttSettings) -> str | None:
     path = settings.password_file
     if path is None:
         folder = os.environ.get("CREDENTIALS_DIRECTORY")
-        if not folder or not (path := Path(folder, CREDENTIAL)).exists():
+        if not folder or not Path(folder, CREDENTIAL).exists():
             return None
+        path = Path(folder, CREDENTIAL)
     what = f"The password file {printable(path)}"
     try:
         with path.open(encoding="utf-8-sig") as file:

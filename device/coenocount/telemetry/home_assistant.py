@@ -58,7 +58,7 @@ def of_culture(topics: Topics, store: Store, culture: str) -> Retained:
 
 
 def _node(topics: Topics) -> str:
-    return f"homeassistant/sensor/coenocount_{topics.rig}"
+    return f"homeassistant/sensor/{topics.rig}"  # a whole level, so that an ACL can name it
 
 
 def _config(topics: Topics, sensor_id: str, sensor: dict[str, Any]) -> Retained:

@@ -163,7 +163,7 @@ class Link:
         elif self._asked.qsize() >= MAX_QUEUED:
             log.warning("A command is ignored, as %d are waiting.", MAX_QUEUED)
         else:
-            self._asked.put(message.payload[: MAX_BYTES + 1])
+            self._asked.put(bytes(message.payload[: MAX_BYTES + 1]))
 
     def _obey(self) -> None:
         while True:

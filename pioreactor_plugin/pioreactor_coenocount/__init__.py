@@ -1,0 +1,1 @@
+"""coenocount for the Pioreactor. Only `automation` and `leader` import it."""
