@@ -16,7 +16,7 @@ from coenocount.vision.geometry import Polynomial, Ruling
 
 _SIDE_UM = 340.0
 _CLOSE_UP_SHARE = 0.2
-_NEARLY_EMPTY_SHARE = 0.06
+_NEARLY_EMPTY_SHARE = 0.14
 _FINEST_UM_PER_PX = 0.3  # finer photos cost more to draw and look the same once flattened
 
 
@@ -41,8 +41,14 @@ def random_scene(profile: str, seed: tuple[int, ...]) -> Scene:
     optics = replace(optics, um_per_px=max(optics.um_per_px, _FINEST_UM_PER_PX))
     if rng.random() < _CLOSE_UP_SHARE:
         return _close_up(rng, culture, optics)
-    covered = 0.001 if rng.random() < _NEARLY_EMPTY_SHARE else log_uniform(rng, 0.02, 0.16)
-    per_mm2 = min(1e6 * covered / _mean_area_um2(culture), 1500)
+    # Dirt is rare in a load, but it takes as many examples to learn as cells do.
+    culture = replace(culture, debris_per_mm2=log_uniform(rng, 20, 300))
+    if rng.random() < _NEARLY_EMPTY_SHARE:
+        per_mm2 = log_uniform(rng, 1, 50)
+        walls = rng.uniform(0, 150) / per_mm2 if profile == SCENEDESMUS else 0.0
+        culture = replace(culture, empty_walls=walls)
+    else:
+        per_mm2 = min(1e6 * log_uniform(rng, 0.015, 0.13) / _mean_area_um2(culture), 1500)
     return chamber_scene(rng, culture, optics, per_mm2)
 
 

@@ -54,6 +54,7 @@ class Culture:
     spine_um: float = 0.0
     bristle_um: float = 0.0  # short teeth at the poles of a spiny strain
     plump_singles: float = 0.2  # how far a lone cell rounds up
+    needles: float = 0.0  # share of the lone cells that have grown long
     tilted: float = 0.08
     dividing: float = 0.02  # enlarged mother cells, each of which is one cell
     budding: float = 0.0
@@ -138,7 +139,7 @@ def _random_scenedesmus(rng: Generator) -> Culture:
         classes=_random_classes(rng),
         width_um=width_um,
         length_um=length_um,
-        size_spread=rng.uniform(0.06, 0.22),
+        size_spread=rng.uniform(0.06, 0.26),
         taper=rng.uniform(0.6, 1.25) if spindle else rng.uniform(0.27, 0.62),
         bend=sometimes(rng, 0.6, 0, 1.3) if spindle else rng.uniform(-0.3, 0.3),
         roughness=sometimes(rng, 0.3, 0, 0.025),
@@ -150,6 +151,7 @@ def _random_scenedesmus(rng: Generator) -> Culture:
         spine_um=length_um * rng.uniform(0.15, 1.2) if form == "spiny" else 0.0,
         bristle_um=sometimes(rng, 0.3, 1, 4),
         plump_singles=sometimes(rng, 0.55, 0.1, 1),
+        needles=sometimes(rng, 0.3, 0, 0.3),
         tilted=rng.uniform(0, 0.25),
         dividing=sometimes(rng, 0.6, 0, 0.1),
         empty_walls=sometimes(rng, 0.8, 0, 0.18),

@@ -1,6 +1,8 @@
 """What a count must leave out: debris, scratches, bubbles and specks."""
 
 import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -11,8 +13,9 @@ from coenocount.simulator.look import LUGOL_BROWN, Look
 from coenocount.simulator.things import Cell, Stroke, Thing, centroid_um
 
 
-def make_debris(rng: Generator) -> Thing:
-    makers = {_floc: 3.0, _flake: 2.5, _crumb: 2.5, _fibre: 1.0, _scratch: 1.2, _smudge: 1.0}
+def make_debris(rng: Generator, smallest_cell_um: float) -> Thing:
+    crumb = partial(_crumb, longest_um=0.9 * smallest_cell_um)
+    makers = {_floc: 5.0, _flake: 2.0, crumb: 2.5, _fibre: 0.8, _scratch: 1.0, _smudge: 1.0}
     return pick(rng, makers)(rng)
 
 
@@ -38,7 +41,7 @@ def make_specks(rng: Generator, places_um: Floats) -> Floats:
 
 
 def _grime(rng: Generator) -> Look:
-    strength = log_uniform(rng, 0.1, 0.9)
+    strength = log_uniform(rng, 0.1, 1.2)
     return Look(
         pigment=strength * rng.uniform(-0.3, 1),
         tint=LUGOL_BROWN,
@@ -59,14 +62,20 @@ def _lump(rng: Generator, at_um: Floats, width_um: float, stretch: float, rough:
 
 
 def _floc(rng: Generator) -> Thing:
-    """A loose heap of grains or bacteria."""
-    number, grain_um = int(log_uniform(rng, 4, 40)), rng.uniform(0.9, 2.4)
-    spread_um = grain_um * math.sqrt(number) * rng.uniform(0.25, 0.6, 2)
+    """A heap of grains or bacteria, loose or packed, round or drawn out."""
+    number, grain_um = int(log_uniform(rng, 3, 90)), rng.uniform(0.9, 2.8)
+    stretch = 1 + sometimes(rng, 0.3, 0.2, 1.5)
+    spread_um = grain_um * math.sqrt(number) * rng.uniform(0.15, 0.45)
+    places_um = rng.normal(0, 1, (number, 2)).clip(-2, 2) * [stretch, 1 / stretch] * spread_um
     lumps = tuple(
-        _lump(rng, at_um, grain_um * rng.uniform(0.5, 1.3), rng.uniform(1, 2), 0.0)
-        for at_um in rng.normal(0, spread_um, (number, 2))
+        _lump(rng, at_um, grain_um * rng.uniform(0.5, 1.3), rng.uniform(1, 1.8), 0.0)
+        for at_um in places_um
     )
-    return Thing("debris", _grime(rng), lumps=lumps, centre_um=centroid_um(lumps))
+    look = _grime(rng)
+    if rng.random() < 0.35:  # clear grains, seen by their rims
+        look = replace(look, pigment=0.2 * look.pigment, rim=look.contrast, septum=look.contrast)
+    haze_um = sometimes(rng, 0.35, 0.3, 1.2)
+    return Thing("debris", look, lumps=lumps, centre_um=centroid_um(lumps), haze_um=haze_um)
 
 
 def _flake(rng: Generator) -> Thing:
@@ -80,10 +89,11 @@ def _flake(rng: Generator) -> Thing:
     return Thing("debris", _grime(rng), lumps=lumps, centre_um=centroid_um(lumps))
 
 
-def _crumb(rng: Generator) -> Thing:
-    """A grain or a rod, too thin to be a cell."""
-    width_um = rng.uniform(0.8, 2.2)
-    lump = _lump(rng, np.zeros(2), width_um, rng.uniform(1, (2.6 / width_um) ** 1.7), 0.08)
+def _crumb(rng: Generator, longest_um: float) -> Thing:
+    """A grain too short to be a cell, or a rod too thin."""
+    width_um = rng.uniform(0.8, longest_um)
+    stretch = rng.uniform(1, max((2.4 / width_um) ** 1.7, longest_um / width_um))
+    lump = _lump(rng, np.zeros(2), width_um, stretch, rng.uniform(0, 0.12))
     return Thing("debris", _grime(rng), lumps=(lump,))
 
 

@@ -12,7 +12,7 @@ from coenocount.simulator.chance import new_seed
 from coenocount.simulator.culture import SINGLE_CELLS, Culture, typical_culture
 from coenocount.simulator.dirt import make_bubble, make_debris, make_specks
 from coenocount.simulator.look import SINGLE_STYLES, random_look
-from coenocount.simulator.organisms import make_empty_walls, make_organism
+from coenocount.simulator.organisms import SHORTEST_UM, make_empty_walls, make_organism
 from coenocount.simulator.things import Thing
 from coenocount.vision.geometry import Box
 
@@ -48,7 +48,7 @@ def make_load(
     things += _foreign_cells(rng, how_many(coenobia_per_mm2 * culture.foreign))
     walls = how_many(coenobia_per_mm2 * culture.empty_walls)
     things += [make_empty_walls(rng, culture) for _ in range(walls)]
-    things += [make_debris(rng) for _ in range(how_many(culture.debris_per_mm2))]
+    things += [make_debris(rng, SHORTEST_UM[culture.profile]) for _ in range(how_many(culture.debris_per_mm2))]
     things += [make_bubble(rng) for _ in range(how_many(culture.bubbles_per_mm2))]
     settled = _settle(rng, culture, things, anywhere(len(things)))
     specks = make_specks(rng, anywhere(how_many(culture.specks_per_mm2)))

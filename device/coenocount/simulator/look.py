@@ -61,7 +61,8 @@ class Look:
         )
 
 
-COLONY_STYLES = {"pigmented": 0.5, "rimmed": 0.24, "faint": 0.1, "clear": 0.1, "glowing": 0.06}
+# No colony is clear, as a clear Scenedesmus is an empty wall.
+COLONY_STYLES = {"pigmented": 0.55, "rimmed": 0.28, "faint": 0.11, "glowing": 0.06}
 SINGLE_STYLES = {"pigmented": 0.25, "rimmed": 0.22, "faint": 0.2, "clear": 0.15, "glowing": 0.18}
 
 
@@ -72,7 +73,7 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
         pigment = log_uniform(rng, 0.25, 1.3)
         rim, glow = sometimes(rng, 0.8, 0, 0.55), pigment * sometimes(rng, 0.5, 0.1, 0.8)
     elif style == "rimmed":
-        pigment = log_uniform(rng, 0.08, 0.6)
+        pigment = log_uniform(rng, 0.12, 0.7)
         rim, glow = rng.uniform(0.3, 1), pigment * rng.uniform(0.3, 1.2) + rng.uniform(0, 0.3)
     elif style == "faint":
         pigment = rng.uniform(0.13, 0.3)
@@ -114,13 +115,13 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
 
 
 def empty_wall_look(rng: Generator, living: Look) -> Look:
-    """A thin outline, always well fainter than the living cells beside it."""
-    rim = min(living.contrast, 0.65) * rng.uniform(0.15, 0.5)
+    """A thin outline, always fainter than the living cells beside it."""
+    rim = min(living.contrast, 0.8) * rng.uniform(0.15, 0.7)
     return Look(
         pigment=rim * rng.uniform(0, 0.2),
         mottle=rim * rng.uniform(0, 0.12),
         rim=rim,
-        rim_um=rng.uniform(0.25, 0.45),
+        rim_um=rng.uniform(0.22, 0.5),
         halo=rim * rng.uniform(0, 0.3),
         septum=rim,
     )

@@ -8,11 +8,12 @@ from numpy.random import Generator
 
 from coenocount.arrays import Points
 from coenocount.simulator.chance import factor, pick, sometimes
-from coenocount.simulator.culture import SCENEDESMUS, Culture
+from coenocount.simulator.culture import SCENEDESMUS, SINGLE_CELLS, Culture
 from coenocount.simulator.look import Look
 from coenocount.simulator.things import Cell, Stroke, Thing, centroid_um
 
 SMALLEST_SINGLE_UM = 3.0
+SHORTEST_UM = {SINGLE_CELLS: SMALLEST_SINGLE_UM, SCENEDESMUS: 4.5}
 SMALLEST_SCENEDESMUS_UM = 1.9
 
 
@@ -24,7 +25,8 @@ def make_organism(rng: Generator, culture: Culture) -> Thing:
 
 def make_empty_walls(rng: Generator, culture: Culture) -> Thing:
     shed = _coenobium(rng, replace(culture, roughness=rng.uniform(0, 0.05)), culture.look)
-    return Thing("wall", culture.look, walls=shed.cells, centre_um=shed.centre_um)
+    spines = tuple(replace(s, absorbance=0.6 * s.absorbance) for s in shed.strokes)
+    return Thing("wall", culture.look, walls=shed.cells, strokes=spines, centre_um=shed.centre_um)
 
 
 def _single_cell(rng: Generator, culture: Culture, look: Look) -> Thing:
@@ -60,7 +62,10 @@ def _coenobium(rng: Generator, culture: Culture, look: Look) -> Thing:
     number = whole if whole - living <= 2 and culture.empty_walls and rng.random() < 0.4 else living
     size = factor(rng, culture.size_spread)
     width_um = max(culture.width_um * size * factor(rng, 0.06), SMALLEST_SCENEDESMUS_UM)
-    length_um = max(culture.length_um * size**0.8 * factor(rng, 0.06), 1.3 * width_um)
+    length_um = culture.length_um * size**0.8 * factor(rng, 0.6 * culture.size_spread)
+    if number == 1 and rng.random() < culture.needles:
+        length_um = min(length_um * rng.uniform(1.3, 2.6), 40.0)
+    length_um = max(length_um, 1.3 * width_um)
     taper = culture.taper * factor(rng, 0.08)
     dividing = number <= 4 and rng.random() < culture.dividing
     if dividing:
@@ -71,7 +76,8 @@ def _coenobium(rng: Generator, culture: Culture, look: Look) -> Thing:
         width_um *= 1 + 0.2 * plump
         length_um += plump * (1.15 * width_um - length_um)
         taper += plump * (0.5 - taper)
-    model = Cell((0.0, 0.0), max(length_um, 1.1 * width_um), width_um, math.pi / 2, taper)
+    length_um = max(length_um, 1.1 * width_um, SHORTEST_UM[SCENEDESMUS])
+    model = Cell((0.0, 0.0), length_um, width_um, math.pi / 2, taper)
     shapes = _arranged(rng, culture, model, number)
     spines = _spines(rng, culture, look, shapes)
     order = rng.permutation(number)
@@ -82,19 +88,19 @@ def _coenobium(rng: Generator, culture: Culture, look: Look) -> Thing:
 
 def _lattice(rng: Generator, culture: Culture, model: Cell, number: int) -> Points:
     """Centres of cells that touch side by side: in a line, a zigzag or two interlocking rows."""
-    index = np.arange(number)
+    index, slip = np.arange(number), 0.0
     if number > 5 and rng.random() < max(culture.two_rows, 0.7 * (number > 8)):
         # Pointed cells reach further in between those of the other row.
-        pitch = 0.52
-        stagger = math.sqrt(1 - pitch ** (1 / model.taper)) * rng.uniform(0.92, 1.02)
+        pitch, slip = 0.52, sometimes(rng, 0.4, -1, 0)  # at -1 the rows stand end to end
+        stagger = math.sqrt(1 - (pitch * (1 + slip)) ** (1 / model.taper)) * rng.uniform(0.8, 1.05)
     else:
         zigzag = rng.random() < culture.alternating
         stagger = min(culture.stagger * factor(rng, 0.2), 0.65) if zigzag else 0.0
         pitch = max((1 - stagger**2) ** model.taper, 0.55)
-    x = index * pitch * model.width_um * culture.spacing * factor(rng, 0.03)
+    x = (index + slip * (index % 2)) * pitch * model.width_um * culture.spacing * factor(rng, 0.03)
     x -= x.mean()
     y = (index % 2 - 0.5) * stagger * model.length_um * pick(rng, {-1: 1, 1: 1})
-    slant, bow = rng.normal(0, 2.0 * culture.disorder), rng.normal(0, 0.6 * culture.disorder)
+    slant, bow = rng.normal(0, 2.5 * culture.disorder), rng.normal(0, 0.6 * culture.disorder)
     return np.stack([x, y + slant * x + bow * x**2 / max(x[-1], model.width_um)], axis=1)
 
 
