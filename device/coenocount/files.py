@@ -2,8 +2,10 @@
 
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from coenocount.errors import UsageError
 
@@ -27,11 +29,17 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Afterwards the file holds either all of `content` or what it held before."""
+    with writing_whole(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def writing_whole(path: Path) -> Iterator[BinaryIO]:
+    """Afterwards the file holds either all that was written or what it held before."""
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("xb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -10,7 +10,19 @@ from typing import Annotated
 
 import typer
 
-from coenocount.cli import batch, count, demo, identify, watch
+from coenocount.cli import (
+    archive,
+    batch,
+    count,
+    culture,
+    demo,
+    identify,
+    loading,
+    monitor,
+    sample,
+    serve,
+    watch,
+)
 from coenocount.cli.exits import reporting
 
 app = typer.Typer(
@@ -25,9 +37,27 @@ for command in (
     count.count,
     identify.identify,
     batch.batch,
+    serve.serve,
+    monitor.doctor,
+    monitor.status,
+    monitor.calibrate,
+    monitor.outbox,
+    archive.export,
+    archive.report,
+    archive.backup,
+    archive.restore,
     watch.watch,
 ):
     app.command()(reporting(command))
+for name, summary, commands in (
+    ("culture", "Add cultures, and log their dilutions and harvests.", culture.COMMANDS),
+    ("sample", "Register, look up, correct and close samples.", sample.COMMANDS),
+    ("loading", "Count, import and correct the loadings of a sample.", loading.COMMANDS),
+):
+    group = typer.Typer(help=summary, no_args_is_help=True, rich_markup_mode=None)
+    for action in commands:
+        group.command(action.__name__.rstrip("_").replace("_", "-"))(reporting(action))
+    app.add_typer(group, name=name)
 
 
 def _show_version(asked: bool) -> None:

@@ -12,6 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -60,9 +61,15 @@ class ReviewedLoading:
     photos: tuple[bytes, ...]  # encoded, for `count.fields`
 
 
-def write_training_set(store: Store, file: BinaryIO, culture: str | None = None) -> TrainingSetSize:
+def write_training_set(
+    store: Store,
+    file: BinaryIO,
+    culture: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+) -> TrainingSetSize:
     strains = {each.name: each.strain for each in store.cultures.all()}
-    samples = [revision.sample for revision in store.samples.history(culture)[::-1]]
+    samples = [revision.sample for revision in store.samples.history(culture, since, until)[::-1]]
     reviewed = [
         (sample, loading)
         for sample in samples

@@ -31,9 +31,15 @@ class ArchiveOperations:
 
         return sample_report(self._store, sample_id)
 
-    def training_set(self, file: BinaryIO, culture: str | None = None) -> TrainingSetSize:
+    def training_set(
+        self,
+        file: BinaryIO,
+        culture: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> TrainingSetSize:
         """A zip file of the loadings that a person has accepted."""
-        return write_training_set(self._store, file, culture)
+        return write_training_set(self._store, file, culture, since, until)
 
     def backup(self, file: BinaryIO) -> Contents:
         return self._store.backup(file, self._settings_file, [self._model_file])

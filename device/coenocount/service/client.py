@@ -14,9 +14,13 @@ from coenocount.errors import Refusal, UsageError
 from coenocount.files import printable
 from coenocount.service.operations import Operations
 from coenocount.service.places import client_socket
-from coenocount.service.wire import FILE, GROUPS, MAX_REQUEST_MB, METHODS, contract, too_large
+from coenocount.service.wire import FILE, GROUPS, MAX_REQUEST_BYTES, METHODS, contract, too_large
 
 SERVICE_LOST = "service-lost"
+
+
+class NoService(Refusal):
+    """The request never reached a service."""
 
 
 def connect(path: Path | None = None) -> Operations:
@@ -40,7 +44,7 @@ def _call(path: Path, name: str, /, *args: Any, **kwargs: Any) -> Any:
         body = terms.arguments.model_construct(**arguments).model_dump_json(warnings=False).encode()
     except PydanticSerializationError:
         raise UsageError("Some text is not valid Unicode. Type it again.") from None
-    if len(body) > MAX_REQUEST_MB * 1_000_000:
+    if len(body) > MAX_REQUEST_BYTES:
         raise too_large()
     line, _, reply = _exchange(path, name, body, descriptors).partition(b"\n")
     try:
@@ -68,7 +72,7 @@ def _exchange(path: Path, name: str, body: bytes, descriptors: list[int]) -> byt
                 "log in again.",
             ) from None
         except OSError:
-            raise Refusal(
+            raise NoService(
                 SERVICE_LOST,
                 f"No service answers at {printable(path)}. Start it with `sudo systemctl start "
                 "coenocount`, or try `coenocount serve --simulate`.",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from coenocount.analysis import analyse
-from coenocount.errors import Refusal
+from coenocount.errors import Refusal, UsageError
 from coenocount.files import printable
 from coenocount.lab.revision import Revision
 from coenocount.models import load_model
@@ -14,6 +14,13 @@ from coenocount.result import Count
 from coenocount.service.indicator import Indicator
 from coenocount.settings import CountingSettings
 from coenocount.store import Store
+
+MAX_RETRIES = 3  # photos that exhaust the memory must not stop the service at every start
+_GIVEN_UP = (
+    "interrupted",
+    "The analysis was cut short several times. The photos are kept: analyse them again, "
+    "or use smaller ones.",
+)
 
 log = logging.getLogger(__name__)
 
@@ -41,13 +48,18 @@ class Counter:
 
     def recount(self, loading_id: str, earlier: Count) -> Revision:
         """The chamber's depth and the rule were facts of that day, so only the model is new."""
+        if earlier.profile != self.model.profile:
+            raise UsageError(f"It was counted as {earlier.profile}. Set counting.profile to that.")
         options = replace(earlier.options, dilution=1.0)
         return self._record(loading_id, lambda photos: analyse(photos, self.model, options), False)
 
     def catch_up(self) -> None:
         """Count what a crash or a full disk left between saving and counting."""
         for capture in self._store.loadings.unanalysed():
-            self.count(capture.loading_id, separate=capture.separate)
+            if self._store.loadings.note_retry(capture.loading_id) > MAX_RETRIES:
+                self._store.loadings.record_refusal(capture.loading_id, Refusal(*_GIVEN_UP))
+            else:
+                self.count(capture.loading_id, separate=capture.separate)
 
     def _record(
         self, loading_id: str, analysis: Callable[[Iterator[Photo]], Count], finish: bool

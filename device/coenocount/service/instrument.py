@@ -1,14 +1,11 @@
 """The parts of the service, put together and taken apart."""
 
-import fcntl
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Self
 
 from coenocount.clock import Clock
-from coenocount.errors import Refusal
-from coenocount.files import printable
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Sample
 from coenocount.models import shipped_path
@@ -27,7 +24,7 @@ from coenocount.service.server import Server
 from coenocount.service.station import Station
 from coenocount.settings import Settings
 from coenocount.store import Store
-from coenocount.store.faults import disk_faults
+from coenocount.store.lock import owning
 from coenocount.telemetry.link import Link
 from coenocount.threads import use_one_thread
 
@@ -57,7 +54,7 @@ class Service:
         use_one_thread()
         rig.heartbeat = heartbeat
         with ExitStack() as parts:
-            _lock(folder, parts)
+            parts.enter_context(owning(folder))
             parts.enter_context(closing(rig))
             self.store = parts.enter_context(Store(folder, clock, settings.lab, settings.storage))
             loop = parts.enter_context(closing(WorkingLoop(heartbeat)))
@@ -110,15 +107,3 @@ class Service:
             archive=ArchiveOperations(store, settings_file, model_file),
             monitor=MonitorOperations(loop, store, station, counter, self._link, self.settings),
         )
-
-
-def _lock(folder: Path, parts: ExitStack) -> None:
-    """The kernel lets go of it when the process ends, however that happens."""
-    with disk_faults():
-        folder.mkdir(mode=0o750, parents=True, exist_ok=True)
-        file = parts.enter_context((folder / "service.lock").open("a"))
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        message = f"A service already uses {printable(folder)}. Use that one, or stop it first."
-        raise Refusal("already-running", message) from None

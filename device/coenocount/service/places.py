@@ -14,6 +14,12 @@ def state_folder(simulate: bool = False) -> Path:
     return folder / "simulated" if simulate else folder
 
 
+def records_folder() -> Path:
+    """For work on the records of a service that is not running."""
+    is_installed = SYSTEM_FOLDER.exists() and "STATE_DIRECTORY" not in os.environ
+    return SYSTEM_FOLDER if is_installed else state_folder()
+
+
 def server_socket() -> Path:
     return _named_socket() or Path(os.environ.get("RUNTIME_DIRECTORY") or _user_folder(), SOCKET)
 

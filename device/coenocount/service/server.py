@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from coenocount.errors import Refusal, UsageError
 from coenocount.files import printable
 from coenocount.service.operations import Operations
-from coenocount.service.wire import FILE, MAX_REQUEST_MB, contract, too_large
+from coenocount.service.wire import FILE, MAX_REQUEST_BYTES, contract, too_large
 
 SILENCE_S = 30.0  # a client that neither sends nor reads for so long is dropped
 MAX_LINE = 100
@@ -78,7 +78,7 @@ class _Handler(socketserver.BaseRequestHandler):
         start, descriptors, _, _ = socket.recv_fds(self.request, MAX_LINE, 1)
         opened = [files.enter_context(open(each, _mode(each))) for each in descriptors]  # noqa: PTH123, SIM115
         with self.request.makefile("rb") as stream:
-            name, _, body = (start + stream.read(MAX_REQUEST_MB * 1_000_000)).partition(b"\n")
+            name, _, body = (start + stream.read(MAX_REQUEST_BYTES)).partition(b"\n")
             is_whole = not stream.read(1)
         try:
             if not is_whole:

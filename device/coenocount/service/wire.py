@@ -18,7 +18,8 @@ from coenocount.errors import UsageError
 from coenocount.service.operations import Operations
 
 FILE = "file"
-MAX_REQUEST_MB = 200
+MAX_PHOTOS_MB = 150
+MAX_REQUEST_BYTES = (MAX_PHOTOS_MB * 4 // 3 + 1) * 1_000_000  # base 64 adds a third
 GROUPS: dict[str, type] = get_type_hints(Operations)
 METHODS: dict[str, Callable[..., Any]] = {
     f"{group}.{name}": method
@@ -62,4 +63,4 @@ def contract(name: str) -> Contract:
 
 
 def too_large() -> UsageError:
-    return UsageError(f"A request may hold {MAX_REQUEST_MB} MB. Send fewer or smaller photos.")
+    return UsageError(f"A loading's photos may take {MAX_PHOTOS_MB} MB. Save them as JPEG.")

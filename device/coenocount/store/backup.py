@@ -5,7 +5,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -69,30 +69,28 @@ def write_backup(
 def restore_backup(database: Database, file: IO[bytes]) -> Restored:
     """The records change last and in one commit, after all was checked. No photo is deleted."""
     folder = database.folder
-    with (
-        disk_faults(),
-        _refusing_damage(),
-        zipfile.ZipFile(file) as archive,
-        tempfile.TemporaryDirectory(prefix="restore-", dir=folder) as scratch,
-    ):
-        if archive.testzip() is not None or not archive.getinfo(FILE_NAME).file_size:
-            raise zipfile.BadZipFile
-        archive.extract(FILE_NAME, scratch)
-        with closing(Database(Path(scratch))) as staged:
+    with disk_faults(), ExitStack() as opened:
+        with _refusing_damage():
+            archive = opened.enter_context(zipfile.ZipFile(file))
+            if archive.testzip() is not None or not archive.getinfo(FILE_NAME).file_size:
+                raise zipfile.BadZipFile
+            scratch = Path(opened.enter_context(tempfile.TemporaryDirectory(dir=folder)))
+            archive.extract(FILE_NAME, scratch)
+            staged = opened.enter_context(closing(Database(scratch)))
             if staged.problems():
                 raise zipfile.BadZipFile
-            contents = _contents(staged, archive)
-            for name in _photos_in(archive):
-                if not photos.is_intact(path := folder / photos.FOLDER / name):
-                    photos.write_durably(path, archive.read(f"{photos.FOLDER}/{name}"))
-            models = tuple(_restore_model(archive, folder, name) for name in contents.models)
-            settings = folder / RESTORED_SETTINGS if contents.has_settings else None
-            if settings is not None:
-                photos.write_durably(settings, archive.read(SETTINGS))
-            with database.exclusive():
-                _skip_used_numbers(staged, database)
-                snapshot = database.snapshot("before-restore")
-                database.replace_with(staged)
+        contents = _contents(staged, archive)
+        for name in _photos_in(archive):
+            if not photos.is_intact(path := folder / photos.FOLDER / name):
+                photos.write_durably(path, archive.read(f"{photos.FOLDER}/{name}"))
+        models = tuple(_restore_model(archive, folder, name) for name in contents.models)
+        settings = folder / RESTORED_SETTINGS if contents.has_settings else None
+        if settings is not None:
+            photos.write_durably(settings, archive.read(SETTINGS))
+        with database.exclusive():
+            _skip_used_numbers(staged, database)
+            snapshot = database.snapshot("before-restore")
+            database.replace_with(staged)
     return Restored(contents, snapshot, settings, models)
 
 
@@ -101,7 +99,7 @@ def _refusing_damage() -> Iterator[None]:
     message = "This is not a whole coenocount backup. No record was changed. Try another copy."
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError) as error:
         raise Refusal("bad-backup", message) from error
     except Refusal as refusal:
         if refusal.reason == "store-damaged":

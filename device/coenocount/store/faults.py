@@ -23,7 +23,8 @@ def disk_faults() -> Iterator[None]:
             case sqlite3.SQLITE_FULL:
                 raise _full() from error
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                message = f"The store is damaged ({error}). Run `coenocount restore`."
+                remedy = "Stop the service and run `sudo coenocount restore` on a backup."
+                message = f"The store is damaged ({error}). {remedy}"
                 raise Refusal("store-damaged", message) from error
             case sqlite3.SQLITE_BUSY:
                 message = "Another program holds the store. Close it and try again."

@@ -58,7 +58,7 @@ class Loadings:
                 "INSERT INTO captures VALUES (NULL, ?, ?, ?, ?)",
                 *(*ids, now.utc.timestamp(), CAPTURE.dump_json(capture).decode()),
             )
-            self._database.rows("INSERT INTO unanalysed VALUES (?, ?)", *ids)
+            self._database.rows("INSERT INTO unanalysed VALUES (?, ?, 0)", *ids)
             self._photos.add(capture.loading_id, photos)
             return capture
 
@@ -72,6 +72,11 @@ class Loadings:
         """What a crash or a full disk left between saving and counting, oldest first."""
         sql = "SELECT record FROM unanalysed CROSS JOIN captures ON id = loading ORDER BY seq"
         return [CAPTURE.validate_json(record) for (record,) in self._database.rows(sql)]
+
+    def note_retry(self, loading_id: str) -> int:
+        """How often this unanalysed capture has now been taken up again."""
+        sql = "UPDATE unanalysed SET retries = retries + 1 WHERE loading = ? RETURNING retries"
+        return int(self._database.value(sql, loading_id) or 0)
 
     def record_count(self, loading_id: str, count: Count, finish: bool = False) -> Revision:
         """The sample's dilution applies, not the count's.

@@ -13,6 +13,8 @@ from coenocount.store.codec import MOMENT, REVISION
 from coenocount.store.cultures import Cultures
 from coenocount.store.ledger import HEADS, Ledger
 
+MIN_ID_START = 4
+
 
 @dataclass(frozen=True)
 class WorkItem:
@@ -116,6 +118,19 @@ class Samples:
 
     def get(self, sample_id: str) -> Revision:
         return self._ledger.head(sample_id)
+
+    def find(self, start: str) -> str:
+        """The id that begins with these characters."""
+        start = start.strip().lower()
+        if len(start) < MIN_ID_START:
+            raise UsageError(f"Give at least {MIN_ID_START} characters of the sample's id.")
+        sql = "SELECT id FROM samples WHERE id >= ?1 AND id < ?1 || 'g' LIMIT 2"  # ids are hex
+        match self._database.rows(sql, start):
+            case [(sample_id,)]:
+                return str(sample_id)
+            case []:
+                raise UsageError(f"There is no sample {start!r}.")
+        raise UsageError(f"Several samples begin with {start!r}. Give more of the id.")
 
     def revisions(self, sample_id: str) -> list[Revision]:
         """Every revision, oldest first."""

@@ -33,7 +33,8 @@ CREATE TABLE captures (
     sample TEXT NOT NULL REFERENCES samples (id), at REAL NOT NULL, record TEXT NOT NULL
 );
 CREATE TABLE unanalysed (
-    loading TEXT PRIMARY KEY REFERENCES captures (id), sample TEXT NOT NULL REFERENCES samples (id)
+    loading TEXT PRIMARY KEY REFERENCES captures (id), sample TEXT NOT NULL REFERENCES samples (id),
+    retries INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE photos (
     loading TEXT NOT NULL REFERENCES captures (id), field INTEGER NOT NULL, name TEXT NOT NULL,

@@ -1,0 +1,80 @@
+from typing import Annotated
+
+from typer import Exit, Option
+
+from coenocount.cli import options, remote
+from coenocount.cli.exits import REFUSED
+
+_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
+
+
+def doctor(
+    store: Annotated[
+        bool, Option("--store", help="Also verify the records and every photo. This is slow.")
+    ] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Check camera, lamp, stage, model, disk, clock and broker, and say how to mend each.
+
+    Put a loaded chamber in view first. A motor stage moves a little and back. The exit status is 3
+    if a check failed.
+    """
+    from rich.text import Text
+
+    from coenocount.cli.records import show_facts
+    from coenocount.rig import Check
+    from coenocount.service.doctor import examine
+
+    checks = examine(remote.service(), store)
+    if as_json:
+        remote.print_record({"checks": checks}, dict[str, list[Check]])
+    else:
+        show_facts(
+            (Text.assemble((f"{c.status:9}", _STYLES[c.status]), c.name), c.message) for c in checks
+        )
+    if any(check.status == "failed" for check in checks):
+        raise Exit(REFUSED)
+
+
+def status(as_json: options.AsJson = False) -> None:
+    """Show the state of the rig, the broker, the outbox, the disk and the clock."""
+    from coenocount.cli.records import show_facts
+    from coenocount.cli.times import shown
+
+    now = remote.service().monitor.status()
+    if as_json:
+        remote.print_record(now)
+        return
+    synchronised = "synchronised" if now.clock_synchronised else "not synchronised"
+    show_facts(
+        [
+            ("Rig", f"{now.rig_id} ({now.source}), {now.rig.activity}. {now.rig.fault or ''}"),
+            ("Model", now.model_version),
+            ("Broker", f"{now.link.state}. {now.link.detail}"),
+            ("Outbox", f"{now.outbox.waiting} waiting, {now.outbox.parked} parked"),
+            ("Disk", now.space.message or f"{now.space.free_mb:,} MB free"),
+            ("Clock", f"{shown(now.now)}, {synchronised}"),
+        ]
+    )
+
+
+def calibrate() -> None:
+    """Set and lock the exposure and white balance. Focus on a chamber first."""
+    exposure = remote.service().rig.calibrate()
+    print(f"Locked at {exposure.time_us / 1000:.3g} ms, gain {exposure.gain:.3g}.")
+
+
+def outbox(
+    send_again: Annotated[
+        bool, Option("--send-again", help="Return them to the queue, once the cause is mended.")
+    ] = False,
+) -> None:
+    """List the messages that the broker refused."""
+    from coenocount.cli.records import identity, show_rows
+
+    monitor = remote.service().monitor
+    if send_again:
+        print(f"Messages queued again: {monitor.send_again()}.")
+        return
+    rows = ((*identity(e.revision), e.revision.number, e.parked) for e in monitor.parked())
+    show_rows(("Sample", "Culture", "Drawn", "Revision", "Refused"), rows, "No message is parked.")

@@ -1,0 +1,91 @@
+"""The lab's records in the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.table import Table
+from rich.text import Text
+
+from coenocount.cli.display import console, plain_table
+from coenocount.cli.times import shown
+from coenocount.figures import class_name, concentration, limits
+from coenocount.lab.growth import Growth
+from coenocount.lab.revision import Revision
+from coenocount.lab.sample import Loading, Sample
+
+SHORT_ID = 8
+_ROLES = {"repeat": "same slide, not pooled"}
+
+
+def show_rows(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
+    table = plain_table(*headers)
+    for column in table.columns:
+        column.justify = "left"
+    for row in rows:
+        table.add_row(*map(str, row))
+    console().print(table if table.row_count else empty)
+
+
+def show_facts(facts: Iterable[tuple[str | Text, str | Text]]) -> None:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    for fact in facts:
+        table.add_row(*fact)
+    console().print(table)
+
+
+def identity(revision: Revision) -> tuple[str, str, str]:
+    sample = revision.sample
+    return sample.id[:SHORT_ID], sample.culture or "(blank)", shown(sample.sampled_at)
+
+
+def outcome(revision: Revision) -> str:
+    result = revision.verdict.result
+    return concentration(result.cells_per_ml, "cells") if result else revision.verdict.status
+
+
+def fitness(revision: Revision) -> str:
+    unfit = revision.verdict.unfit
+    return f"no: {unfit.code}" if unfit else "yes"
+
+
+def show_sample(revision: Revision) -> None:
+    sample, verdict = revision.sample, revision.verdict
+    short_id, culture, sampled = identity(revision)
+    state = f"{sample.state}, accepted" if sample.accepted else sample.state
+    facts: list[tuple[str, str | Text]] = [
+        ("Sample", f"{short_id}, revision {revision.number}, {state}"),
+        ("Culture", culture),
+        ("Drawn", f"{sampled}, dilution {sample.dilution.factor:g}"),
+    ]
+    facts += [
+        (k, text) for k, text in (("Fixative", sample.fixative), ("Note", sample.note)) if text
+    ]
+    facts += [(f"Loading {n}", _loading(sample, each)) for n, each in enumerate(sample.loadings, 1)]
+    if result := verdict.result:
+        interval = f" (95%: {limits(result.cells_per_ml)})"
+        facts.append(("Result", Text.assemble((outcome(revision), "bold"), interval)))
+        if classes := [f"{class_name(key)}: {n}" for key, n in result.by_class.items() if n]:
+            facts.append(("Coenobia", ", ".join(classes)))
+    if verdict.growth:
+        facts.append(("Growth", _growth(verdict.growth)))
+    facts += [("Flag", Text(str(flag), "yellow")) for flag in verdict.flags]
+    facts += [("Advice", str(advice)) for advice in verdict.advice]
+    facts.append(("Fit to act on", f"No. {verdict.unfit}" if verdict.unfit else "Yes."))
+    show_facts(facts)
+
+
+def _loading(sample: Sample, loading: Loading) -> str:
+    role = sample.role(loading)
+    about = f"{loading.source}, {_ROLES.get(role, role)}"
+    if (tally := loading.tally) is None:
+        return f"{about}: {loading.refusal}".rstrip()
+    return f"{about}: {tally.cells} cells in {tally.coenobia} coenobia, {loading.squares} squares"
+
+
+def _growth(growth: Growth) -> str:
+    rate = f"{growth.per_day:.2f} a day ({growth.low_per_day:.2f} to {growth.high_per_day:.2f})"
+    if growth.doubling_high_h is None:
+        return rate
+    span = f"{growth.doubling_low_h:.1f} to {growth.doubling_high_h:.1f}"
+    return f"{rate}, doubling in {growth.doubling_h:.1f} h ({span})"
