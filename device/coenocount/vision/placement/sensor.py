@@ -16,10 +16,11 @@ from coenocount.vision.placement.view import View, depths_um
 from coenocount.vision.placement.votes import REACH_UM
 
 SAME_PLACE_UM = 4.0
+NUDGE_UM = 7.0  # a stage that moved less leaves the objects almost on their pixels, like dust
 SAME_VIEW_SHARE = 0.8  # of the firm blobs; with fewer in common, those in common are dust
 WITNESS_SHARE = 0.25  # of the other views must show dust; among many, a few coincide by chance
-DUST_OVERLOOKED = 0.5  # by one other view: lines hide it, and a wide shadow has no steady peak
-MAX_DUST_SHARE = 0.95
+DUST_OVERLOOKED = 0.25  # by one other view: lines hide it, and a wide shadow has no steady peak
+MAX_DUST_SHARE = 0.98
 DUST_CONTRAST_MARGIN = 1.5
 
 
@@ -47,8 +48,9 @@ def find_dust_and_copies(
     # A motor stage moves by whole squares, so different views can share their lines and their dust.
     # Each pass takes out the dust that the last one exposed, until it exposes no more.
     unmoved, dust = _unmoved_pairs(rulings), np.zeros(len(every), bool)
+    blobs_per_um2 = max(len(each) / view.area_um2 for each, view in zip(blobs, views, strict=True))
     while True:
-        copies = _copies(unmoved, photo, same_pixels, every.firm & ~dust)
+        copies = _copies(unmoved, photo, apart_um, every.firm & ~dust, blobs_per_um2)
         distinct = [k for k in range(len(blobs)) if k not in copies]
         exposed = _witnessed(same_pixels[:, distinct])
         if not (exposed & ~dust).any():
@@ -64,13 +66,21 @@ def find_dust_and_copies(
 
 
 def _copies(
-    unmoved: dict[tuple[int, int], Pose], photo: Ints, same_pixels: Mask, telling: Mask
+    unmoved: dict[tuple[int, int], Pose],
+    photo: Ints,
+    apart_um: Floats,
+    telling: Mask,
+    blobs_per_um2: float,
 ) -> dict[int, Copy]:
+    """The wider radius allows for drift, but in a crowd it always finds some blob or other."""
+    radii_um = np.array([SAME_PLACE_UM, REACH_UM])
+    by_chance = np.pi * radii_um**2 * blobs_per_um2
+    needed = SAME_VIEW_SHARE + (1 - SAME_VIEW_SHARE) * by_chance
     copies: dict[int, Copy] = {}
     for (a, b), pose in unmoved.items():
         asked = telling & ((photo == a) | (photo == b))
-        in_both = asked & same_pixels[:, a] & same_pixels[:, b]
-        if in_both.sum() >= SAME_VIEW_SHARE * asked.sum() and a not in copies:
+        in_both = np.maximum(apart_um[asked, a], apart_um[asked, b])[:, None] <= radii_um
+        if (in_both.sum(axis=0) >= needed * asked.sum()).any() and a not in copies:
             copies.setdefault(b, Copy(a, pose))
     return copies
 
@@ -106,7 +116,7 @@ def _unmoved_pairs(rulings: Sequence[Ruling]) -> dict[tuple[int, int], Pose]:
         shifts_um = marks[a] - Pose(turns)(marks[b])
         columns, rows = np.rint(shifts_um[0] / SQUARE_UM).astype(int).tolist()
         pose = Pose(turns, columns, rows)
-        if np.abs(marks[a] - pose(marks[b])).max() <= SAME_PLACE_UM and (
+        if np.abs(marks[a] - pose(marks[b])).max() <= NUDGE_UM and (
             Extent.of(rulings[b]).moved(pose).centres & Extent.of(rulings[a]).centres
         ):
             unmoved[a, b] = pose

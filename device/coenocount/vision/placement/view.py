@@ -27,8 +27,22 @@ class View:
         corners_px = np.array([[0, 0], [width, 0], [width, height], [0, height]]) - 0.5
         reach_um = np.array(flat.origin_um) + UM_PER_PX * corners_px
         shared = _intersection(ruling.view_um, reach_um)[1]
-        outline = cv2.approxPolyDP(cv2.convexHull(shared), OUTLINE_TOLERANCE_UM, closed=True)
+        return cls._round(cls._round(shared)._drawn_in(ruling.view_um))
+
+    @classmethod
+    def _round(cls, points_um: Points) -> Self:
+        hull = cv2.convexHull(points_um.astype(np.float32))
+        outline = cv2.approxPolyDP(hull, OUTLINE_TOLERANCE_UM, closed=True)
         return cls(outline.reshape(-1, 2).astype(float))
+
+    def _drawn_in(self, rim_um: Points) -> Points:
+        """The corners, with each side moved in as far as barrel distortion hollows the true rim."""
+        normals, offsets = self._sides
+        inside_um = normals @ rim_um.T - offsets
+        hollow_um = np.zeros(len(normals))
+        np.maximum.at(hollow_um, inside_um.argmin(axis=0), inside_um.min(axis=0))
+        steps_um = normals * hollow_um[:, None]
+        return np.asarray(self.outline_um + steps_um + np.roll(steps_um, 1, axis=0))
 
     def moved(self, pose: Pose) -> "View":
         return View(pose(self.outline_um))

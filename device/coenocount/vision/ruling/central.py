@@ -19,7 +19,7 @@ LINES_PER_SQUARE = 4
 PRESENT_SHARE = 0.35  # of a single line's strength
 ABSENT_SHARE = 0.2
 LEAST_TRIPLE_RATIO = 1.35  # of masses; 3 in theory, 2 where the lines are clipped
-MOST_MISFITS = 0.15  # share of the lines
+MOST_MISFITS = 0.1  # share of the lines
 # A corner square, or a Fuchs-Rosenthal one, is a group square five times enlarged, except that
 # its triple lines are not: on that scale they lie 1 or 2 µm apart, where true ones lie 2.5 to 5.
 LEAST_SPACING_UM = 2.15
