@@ -1,24 +1,16 @@
 import os
 import sys
 from codecs import BOM_UTF8
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, confirm
 
 from coenocount.cli import remote
 from coenocount.errors import UsageError
 
-
-class Form(StrEnum):
-    CSV = "csv"
-    LOADINGS_CSV = "loadings-csv"
-    JSON = "json"
-    TRAINING_SET = "training-set"
-
-
-SUFFIXES = {Form.CSV: ".csv", Form.JSON: ".json", Form.TRAINING_SET: ".zip"}
+Form = Literal["csv", "loadings-csv", "json", "training-set"]
+FORMS: dict[str, Form] = {".json": "json", ".zip": "training-set"}
 
 
 def export(
@@ -32,14 +24,13 @@ def export(
     since: Annotated[str | None, Option(metavar="DATE", help="Drawn on or after this.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Drawn up to this.")] = None,
 ) -> None:
-    """Write the samples, their loadings, or the reviewed objects as a training set."""
+    """Write the records as CSV, JSON or a training set."""
     from coenocount.cli.times import bound
 
-    suffix = output.suffix.lower() if output else ""
-    form = form or next((key for key, ending in SUFFIXES.items() if ending == suffix), Form.CSV)
+    form = form or FORMS.get(output.suffix.lower() if output else "", "csv")
     period = bound(since, is_end=False), bound(until, is_end=True)
     archive = remote.service().archive
-    if form is Form.TRAINING_SET:
+    if form == "training-set":
         if output is None:
             raise UsageError("A training set is a zip file. Name one with --output.")
         with remote.output_file(output, ".zip") as file:
@@ -48,11 +39,11 @@ def export(
         if size.without_photos:
             print(f"Loadings left out, as their photos are gone: {size.without_photos}.")
     elif output is None:
-        sys.stdout.buffer.write(archive.export(form.value, culture, *period).removeprefix(BOM_UTF8))
+        sys.stdout.buffer.write(archive.export(form, culture, *period).removeprefix(BOM_UTF8))
         sys.stdout.buffer.flush()
     else:
-        with remote.output_file(output, SUFFIXES.get(form, ".csv")) as file:
-            file.write(archive.export(form.value, culture, *period))
+        with remote.output_file(output, ".json" if form == "json" else ".csv") as file:
+            file.write(archive.export(form, culture, *period))
 
 
 def report(
@@ -61,7 +52,7 @@ def report(
         Path | None, Option("--output", "-o", metavar="FILE", help="By default SAMPLE.html.")
     ] = None,
 ) -> None:
-    """Write one sample as an HTML page, with its overlay, classes and growth curve."""
+    """Write a sample's report as one HTML page."""
     from coenocount.cli.records import SHORT_ID
     from coenocount.files import printable
 
@@ -86,7 +77,7 @@ def restore(
     path: Annotated[Path, Argument(metavar="FILE.zip", readable=False)],
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
-    """Go back to a backup, with the service running or not. The present records are set aside."""
+    """Go back to a backup. The present records are set aside."""
     from coenocount.service import places
     from coenocount.service.client import NoService
     from coenocount.store.rescue import rescue

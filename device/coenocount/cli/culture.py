@@ -1,15 +1,9 @@
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from coenocount.cli import remote
 from coenocount.errors import UsageError
-
-
-class Kind(StrEnum):
-    DILUTION = "dilution"
-    HARVEST = "harvest"
 
 
 def add(
@@ -33,7 +27,7 @@ def list_() -> None:
 
 def log(
     name: remote.CultureName,
-    kind: Annotated[Kind, Argument()],
+    kind: Annotated[Literal["dilution", "harvest"], Argument()],
     volume_ml: Annotated[float | None, Option(help="The culture's volume before.")] = None,
     removed_ml: Annotated[float, Option(help="Culture drawn off.")] = 0,
     added_ml: Annotated[float, Option(help="Medium added afterwards.")] = 0,
@@ -47,7 +41,7 @@ def log(
     if (volume_ml is not None) != bool(removed_ml or added_ml):
         raise UsageError("Give --volume-ml together with --removed-ml or --added-ml.")
     factor = None if volume_ml is None else exchange_factor(volume_ml, removed_ml, added_ml)
-    event = remote.service().cultures.log_event(name, kind.value, factor, moment(at), note)
+    event = remote.service().cultures.log_event(name, kind, factor, moment(at), note)
     print(f"Logged {event.kind} {event.id}, factor {_factor(factor)}.")
 
 

@@ -21,7 +21,10 @@ Finish = Annotated[bool, Option("--finish", help="Finish the sample with this lo
 def count(sample: remote.SampleId, finish: Finish = False, as_json: options.AsJson = False) -> None:
     """Photograph and count the chamber on the stage. A manual stage is guided view by view."""
     operations, sample_id = remote.find_sample(sample)
-    if operations.monitor.status().unattended:
+    status = operations.monitor.status()
+    if status.space.level == "low":
+        print(f"Warning: {status.space.message}", file=sys.stderr)
+    if status.unattended:
         remote.show_loading(operations.rig.count(sample_id, finish), as_json)
     else:
         remote.show_loading(_guided(operations, sample_id, finish), as_json)

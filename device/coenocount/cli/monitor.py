@@ -14,10 +14,10 @@ def doctor(
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Check camera, lamp, stage, model, disk, clock and broker, and say how to mend each.
+    """Check the instrument, and say how to mend each fault.
 
-    Put a loaded chamber in view first. A motor stage moves a little and back. The exit status is 3
-    if a check failed.
+    It checks camera, lamp, stage, model, disk, clock and broker. Put a loaded chamber in view
+    first. A motor stage moves a little and back. The exit status is 3 if a check failed.
     """
     from rich.text import Text
 
@@ -37,7 +37,7 @@ def doctor(
 
 
 def status(as_json: options.AsJson = False) -> None:
-    """Show the state of the rig, the broker, the outbox, the disk and the clock."""
+    """Show the state of the rig, broker, disk and clock."""
     from coenocount.cli.records import show_facts
     from coenocount.cli.times import shown
 

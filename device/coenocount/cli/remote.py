@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 from typer import Argument, Exit, Option
 
@@ -31,7 +31,7 @@ def find_sample(start: str) -> tuple["Operations", str]:
     return operations, operations.samples.find(start)
 
 
-def print_record(record: object, kind: object = None) -> None:
+def print_record(record: object, kind: Any = None) -> None:
     from pydantic import TypeAdapter
 
     print(TypeAdapter(kind or type(record)).dump_json(record).decode())
@@ -55,7 +55,7 @@ def show_loading(revision: "Revision", as_json: bool) -> None:
 
 @contextmanager
 def output_file(path: Path, suffix: str) -> Iterator[BinaryIO]:
-    """The suffix keeps a slip from replacing a photo. No zip file is replaced: it may be a backup."""
+    """The suffix keeps a slip from replacing a photo. No zip is replaced: it may be a backup."""
     from coenocount.files import check_output, printable, writing_whole
 
     check_output(path)

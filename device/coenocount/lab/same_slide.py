@@ -7,8 +7,6 @@ shift by whole squares is tried.
 import math
 
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.special import pdtrc
 
 from coenocount.arrays import Points
 from coenocount.vision.geometry import SQUARE_UM
@@ -22,15 +20,19 @@ FALSE_ALARM = 1e-5
 
 def is_same_slide(first_um: Points, second_um: Points) -> bool:
     """Points are centres of counted objects, each set in its own chamber frame."""
+    from scipy.spatial import KDTree  # late, or each client of the service would wait for it
+    from scipy.special import pdtrc
+
     fewer = min(len(first_um), len(second_um))
     if fewer < 2:
         return False
     # One partner-finding pass over positions within a square serves all shifts at once.
-    tree = _folded(first_um)
+    tree = KDTree(_folded(first_um), boxsize=SQUARE_UM)
     per_um2 = max(_density(first_um), _density(second_um))
     for turns in range(4):
         turned_um = Pose(turns)(second_um)
-        pairs = tree.sparse_distance_matrix(_folded(turned_um), RADII_UM[-1], output_type="ndarray")
+        other = KDTree(_folded(turned_um), boxsize=SQUARE_UM)
+        pairs = tree.sparse_distance_matrix(other, RADII_UM[-1], output_type="ndarray")
         shifts = np.rint((first_um[pairs["i"]] - turned_um[pairs["j"]]) / SQUARE_UM)
         _, shift_index = np.unique(shifts[:, 0] + 1j * shifts[:, 1], return_inverse=True)
         for radius_um in RADII_UM:
@@ -44,8 +46,8 @@ def is_same_slide(first_um: Points, second_um: Points) -> bool:
     return False
 
 
-def _folded(points_um: Points) -> KDTree:
-    return KDTree(points_um % SQUARE_UM % SQUARE_UM, boxsize=SQUARE_UM)  # -1e-20 % 200 is 200
+def _folded(points_um: Points) -> Points:
+    return points_um % SQUARE_UM % SQUARE_UM  # -1e-20 % 200 is 200
 
 
 def _squares(points_um: Points) -> int:

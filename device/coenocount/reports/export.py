@@ -14,6 +14,7 @@ from coenocount.lab.culture import Culture, CultureEvent
 from coenocount.lab.revision import Revision
 from coenocount.spreadsheet import ENCODING, Cell, to_csv
 from coenocount.store import Store
+from coenocount.store.codec import in_bulk
 
 Format = Literal["csv", "loadings-csv", "json"]
 SCHEMA = 1
@@ -53,6 +54,7 @@ class Export:
 _EXPORT = TypeAdapter(Export)
 
 
+@in_bulk()
 def export(
     store: Store,
     form: Format,

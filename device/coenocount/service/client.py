@@ -15,6 +15,7 @@ from coenocount.files import printable
 from coenocount.service.operations import Operations
 from coenocount.service.places import client_socket
 from coenocount.service.wire import FILE, GROUPS, MAX_REQUEST_BYTES, METHODS, contract, too_large
+from coenocount.store.codec import in_bulk
 
 SERVICE_LOST = "service-lost"
 
@@ -49,7 +50,8 @@ def _call(path: Path, name: str, /, *args: Any, **kwargs: Any) -> Any:
     line, _, reply = _exchange(path, name, body, descriptors).partition(b"\n")
     try:
         if line == b"ok":
-            return dict(terms.reply.model_validate_json(reply))["result"]
+            with in_bulk():
+                return dict(terms.reply.model_validate_json(reply))["result"]
         fault = json.loads(reply)
     except ValidationError as error:
         if error.errors()[0]["type"] == "json_invalid":

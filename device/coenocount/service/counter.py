@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from importlib import import_module
 
 from coenocount.analysis import analyse
 from coenocount.errors import Refusal, UsageError
@@ -36,6 +37,7 @@ class Counter:
         heartbeat: Callable[[], object],
     ) -> None:
         self.model = load_model(settings.profile, settings.model)
+        import_module("scipy.spatial")  # now, so that no count waits for it
         self._indicator = indicator
         self._store = store
         self._options = settings.options()
@@ -68,11 +70,13 @@ class Counter:
             with self._indicator.showing("analysing"):
                 count = analysis(self._photos(loading_id))
         except Refusal as refusal:
+            log.warning("Loading %s gave no count. %s", loading_id, refusal)
             return self._store.loadings.record_refusal(loading_id, refusal)
         except Exception as error:  # or these photos would be tried again for ever
             log.exception("The analysis of loading %s failed.", loading_id)
             message = f"The analysis failed ({type(error).__name__}). Photograph the slide again."
             return self._store.loadings.record_refusal(loading_id, Refusal("internal", message))
+        log.info("Loading %s has %d cells in %d coenobia.", loading_id, count.cells, count.coenobia)
         return self._store.loadings.record_count(loading_id, count, finish)
 
     def _photos(self, loading_id: str) -> Iterator[Photo]:

@@ -1,5 +1,6 @@
 """The parts of the service, put together and taken apart."""
 
+import logging
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -30,7 +31,9 @@ from coenocount.threads import use_one_thread
 
 PROBE_S = 5.0
 RETRY_S = 15.0
-RETENTION_S = 3600.0
+DISK_S = 3600.0
+
+log = logging.getLogger(__name__)
 
 
 class Service:
@@ -85,6 +88,12 @@ class Service:
             idle = state.activity == "idle"
             self._link.report("fault" if state.fault else "ready" if idle else "busy")
 
+    def _mind_the_disk(self) -> None:
+        if deleted := self.store.photos.apply_retention():
+            log.info("Photos deleted under keep_photos_days: %d.", deleted)
+        if warning := self.store.photos.space().message:
+            log.warning("%s", warning)
+
     def _assemble(
         self, loop: WorkingLoop, settings_file: Path | None, on_load: Callable[[Sample], object]
     ) -> Operations:
@@ -95,7 +104,7 @@ class Service:
         loop.every(1.0, station.tidy)
         loop.every(RETRY_S, counter.catch_up)
         loop.every(PROBE_S, station.probe)
-        loop.every(RETENTION_S, store.photos.apply_retention)
+        loop.every(DISK_S, self._mind_the_disk)
         model_file = counting.model or shipped_path(counting.profile)
         return Operations(
             cultures=store.cultures,

@@ -7,10 +7,11 @@ import os
 import socket
 import socketserver
 import threading
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import IO
 
 from pydantic import ValidationError
 
@@ -21,13 +22,13 @@ from coenocount.service.wire import FILE, MAX_REQUEST_BYTES, contract, too_large
 
 SILENCE_S = 30.0  # a client that neither sends nor reads for so long is dropped
 MAX_LINE = 100
+_MODES = {os.O_RDONLY: "rb", os.O_WRONLY: "wb", os.O_RDWR: "r+b"}
 
 log = logging.getLogger(__name__)
 
 
 class Server(socketserver.ThreadingUnixStreamServer):
     request_queue_size = 128
-    daemon_threads = True
 
     def __init__(self, path: Path, operations: Operations) -> None:
         self.operations = operations
@@ -46,6 +47,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
         self._path.chmod(0o660)  # nobody can connect before `listen`
 
     def close(self) -> None:
+        """Requests in hand are answered first."""
         self.shutdown()
         self._path.unlink(missing_ok=True)
         self.server_close()
@@ -76,7 +78,7 @@ class _Handler(socketserver.BaseRequestHandler):
 
     def _answer(self, files: ExitStack) -> tuple[str, str]:
         start, descriptors, _, _ = socket.recv_fds(self.request, MAX_LINE, 1)
-        opened = [files.enter_context(open(each, _mode(each))) for each in descriptors]  # noqa: PTH123, SIM115
+        opened = [files.enter_context(_opened(each)) for each in descriptors]
         with self.request.makefile("rb") as stream:
             name, _, body = (start + stream.read(MAX_REQUEST_BYTES)).partition(b"\n")
             is_whole = not stream.read(1)
@@ -93,7 +95,7 @@ class _Handler(socketserver.BaseRequestHandler):
             message = f"The service failed ({type(error).__name__}). Its log has the details."
             return "refused", json.dumps({"reason": "internal", "message": message})
 
-    def _call(self, name: str, body: bytes, files: list[Any]) -> str:
+    def _call(self, name: str, body: bytes, files: list[IO[bytes]]) -> str:
         terms = contract(name)
         try:
             arguments = dict(terms.arguments.model_validate_json(body))
@@ -112,5 +114,12 @@ class _Handler(socketserver.BaseRequestHandler):
         return terms.reply.model_construct(result=result).model_dump_json()
 
 
-def _mode(descriptor: int) -> str:
-    return "rb" if fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY else "wb"
+@contextmanager
+def _opened(descriptor: int) -> Iterator[IO[bytes]]:
+    mode = _MODES[fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE]
+    file = os.fdopen(descriptor, mode)
+    try:
+        yield file
+    finally:
+        with suppress(OSError):  # the operation has flushed, and met any such fault itself
+            file.close()

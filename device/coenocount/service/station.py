@@ -1,5 +1,6 @@
 """The rig, with the loading that is on its stage. Only the working loop calls this."""
 
+import logging
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +26,8 @@ ABANDONED_S = 900.0  # by then the chamber has begun to dry
 JPEG = (cv2.IMWRITE_JPEG_QUALITY, 96)
 DEVICE_FAULT = re.compile(r"(camera|lamp|stage)-(?!limit).*|no-(camera|tuning)|exposure-not-held")
 SOURCES: dict[str, Source] = {"camera": "camera", "replay": "import", "simulated": "simulator"}
+
+log = logging.getLogger(__name__)
 
 
 class Station:
@@ -145,7 +148,10 @@ class Station:
 
     def _note(self, refusal: Refusal) -> None:
         if DEVICE_FAULT.fullmatch(refusal.reason):
-            self._indicator.update(fault=Note(refusal.reason, refusal.message, ""))
+            fault = Note(refusal.reason, refusal.message, "")
+            if fault != self.state.fault:
+                log.warning("%s", refusal)
+            self._indicator.update(fault=fault)
 
     def _advance(self, progress: Progress) -> Progress:
         self._indicator.update(progress=progress)

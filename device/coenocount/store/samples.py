@@ -9,7 +9,7 @@ from coenocount.errors import UsageError
 from coenocount.lab.entries import clean_note, clean_past_time, clean_text, clean_time
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import UNDILUTED, ClockState, Dilution, Sample
-from coenocount.store.codec import MOMENT, REVISION
+from coenocount.store.codec import MOMENT, REVISION, in_bulk
 from coenocount.store.cultures import Cultures
 from coenocount.store.ledger import HEADS, Ledger
 
@@ -172,7 +172,8 @@ class Samples:
             "ORDER BY sampled_at DESC, seq DESC LIMIT ? OFFSET ?",
             *(*given.values(), -1 if limit is None else limit, offset),
         )
-        return [REVISION.validate_json(record) for (record,) in rows]
+        with in_bulk():
+            return [REVISION.validate_json(record) for (record,) in rows]
 
     def _left_s(self, loaded: str | None) -> float | None:
         if loaded is None:
