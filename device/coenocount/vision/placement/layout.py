@@ -51,7 +51,7 @@ class Layout:
     views_um: tuple[Points, ...]  # convex outline of what each photo shows, in the chamber frame
     squares: tuple[Square, ...]  # in reading order
     repeats: tuple[int, ...]  # photos that show the same view as another one
-    drift_um: float  # median movement of objects between photos; 0 where none is seen twice
+    drift_um: float  # median movement of objects between photos; 0 where few are seen twice
     by_edges_alone: bool  # an overlap had no objects to confirm it
 
     def to_chamber(self, field: int, points_um: Points) -> Points:

@@ -22,6 +22,7 @@ from coenocount.vision.placement.view import View
 
 MAX_PHOTOS = 25
 REPEAT_SHARE = 0.9  # of the larger view
+LEAST_DRIFTS = 6  # three objects, each seen from both sides; fewer may be chance matches
 CENTRE = SQUARES_PER_SIDE // 2
 SPACING_SQUARES = 3 * SQUARES_PER_SIDE  # between groups of photos that do not overlap
 
@@ -70,7 +71,7 @@ def place(rulings: Sequence[Ruling], flats: Sequence[FlatField], separate: bool 
         views_um=tuple(view.outline_um for view in views),
         squares=(),
         repeats=tuple(sorted(repeats)),
-        drift_um=median(drifts_um) if drifts_um else 0.0,
+        drift_um=median(drifts_um) if len(drifts_um) >= LEAST_DRIFTS else 0.0,
         by_edges_alone=any(mosaic.by_edges_alone for mosaic in mosaics),
     )
     return replace(layout, squares=_squares(layout, whole, extents))

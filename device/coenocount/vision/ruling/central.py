@@ -26,6 +26,7 @@ LEAST_SPACING_UM = 2.15
 # Three lines alone could be every other line of the ruling, which halves the spacing.
 LEAST_SPACING_OF_FEW_UM = 3.2
 SPACINGS_UM = np.arange(0, 9, 0.1)
+LEAST_BALANCE = 0.25  # between the heights of the single lines in the two directions
 MOST_SHOULDER = 0.3  # of a single line's height
 
 
@@ -56,7 +57,8 @@ class Band:
 
     first: int
     last: int
-    is_bare: tuple[bool, bool]  # lines were looked for before and after it, and there are none
+    has_more: tuple[bool, bool]  # lines were looked for before and after it
+    is_bare: tuple[bool, bool]  # and there are none
     lines: int  # how many were found
     single: Floats  # typical profiles
     triple: Floats
@@ -86,6 +88,9 @@ def find_bands(survey: Survey) -> tuple[Band, Band] | None:
             return None
         bands.append(band)
     _, down, across = bands
+    lower, higher = sorted(np.ptp(band.single) for band in (across, down))
+    if lower < LEAST_BALANCE * higher:  # in a side square, one band is only noise
+        return None
     return (across, down) if _is_to_scale(across) and _is_to_scale(down) else None
 
 
@@ -125,10 +130,10 @@ def _triple_spacing_um(band: Band) -> float:
 
 def _find_band(lines: Lines) -> Band | None:
     numbers, strength = lines.numbers, strengths(lines.shapes)
-    at_seed = np.sort(strength[np.abs(numbers) <= 1])
-    if len(at_seed) < 2 or at_seed[0] <= 0:
+    at_seed = np.sort(strength[(np.abs(numbers) <= 1) & (strength > 0)])
+    if len(at_seed) < 2:
         return None
-    present = strength > PRESENT_SHARE * at_seed[:-1].mean()
+    present = strength > PRESENT_SHARE * at_seed[:-1].mean()  # the strongest may be triple
     run = _run_through_seed(numbers, present)
     phase = _triple_phase(numbers[run], masses(lines.shapes[run]))
     if phase is None:
@@ -149,14 +154,15 @@ def _find_band(lines: Lines) -> Band | None:
     def is_bare(boundary: int, beyond: Mask) -> bool:
         return bool((run & (numbers == boundary)).any() and beyond.any() and faint[beyond].all())
 
-    before = is_bare(first, inner & (square == ruled[0] - 1))
-    after = is_bare(last, inner & (square == ruled[-1] + 1))
+    earlier, later = (inner & (square == s) for s in (ruled[0] - 1, ruled[-1] + 1))
+    before, after = is_bare(first, earlier), is_bare(last, later)
     if before and after and len(ruled) < SQUARES_PER_SIDE:
         return None
     single, triple = (lines.shapes[run & kind].mean(axis=0) for kind in (inner, ~inner))
     return Band(
         first,
         last,
+        (bool(earlier.any()), bool(later.any())),
         (before, after),
         int(run.sum()),
         (single + single[::-1]) / 2,

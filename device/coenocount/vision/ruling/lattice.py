@@ -7,6 +7,7 @@ to well under half a pitch are looked for, and the lattice cannot slip by a line
 """
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -24,7 +25,8 @@ REACH_LINES = 24  # the central area is 20 pitches wide, and the seed may be at 
 SEARCH_WIDTH_UM = 16.0  # narrow, so that cells and mottle are background
 SURVEY_WIDTH_UM = 24.0  # wide, so that a blurred triple line keeps its mass
 TRUSTED_UM = 5.0
-SEGMENT_ERROR_UM = 0.7
+LEAST_ERROR_UM = 0.7  # of one segment's place; noise adds to it
+ON_MAP_UM = 1.5
 FAINTEST_SHARE = 0.25
 MOST_ROUNDS = 12
 FEW_SEGMENTS = 150
@@ -92,6 +94,14 @@ class Lattice:
         self._record(chosen, offsets_um, found, weight=2)
         self._fit(tolerances_um=(3, 1.5))
 
+    def fits(self, chosen: Ints) -> Mask:
+        """Which of these segments were last seen where the map puts them."""
+        return np.abs(self._seen_um[chosen] - self._bend_um(chosen)) < ON_MAP_UM
+
+    def _bend_um(self, chosen: Ints) -> Floats:
+        """How far the map moves each segment across its line."""
+        return np.asarray(np.choose(self._axis[chosen], (self._terms[chosen] @ self._bend).T))
+
     def _locate(self, chosen: Ints) -> tuple[Floats, Floats]:
         contrast, whole = self._sample(chosen, SEARCH_WIDTH_UM)
         return profiles.locate(contrast * whole[:, None])
@@ -135,13 +145,12 @@ class Lattice:
         )
 
     def _record(self, chosen: Ints, offsets_um: Floats, found: Mask, weight: float = 1) -> None:
-        own = np.arange(len(chosen)), self._axis[chosen]
         stretch = 1 + np.choose(
             self._axis[chosen],
             [s[chosen] @ b for s, b in zip(self._slopes, self._bend.T, strict=True)],
         )
-        self._seen_um[chosen] = (self._terms[chosen] @ self._bend)[own] + stretch * offsets_um
-        self._weights[chosen] = found * weight / SEGMENT_ERROR_UM**2
+        self._seen_um[chosen] = self._bend_um(chosen) + stretch * offsets_um
+        self._weights[chosen] = found * weight
 
     def _fit(self, tolerances_um: tuple[float, ...]) -> None:
         """Reweighted least squares: a cell taken for a line ends with almost no weight."""
@@ -149,8 +158,11 @@ class Lattice:
             used = np.flatnonzero((self._axis == axis) & (self._weights > 0))
             terms, seen_um, weights = self._terms[used], self._seen_um[used], self._weights[used]
             for tolerance_um in tolerances_um:
-                miss = (seen_um - terms @ self._bend[:, axis]) / tolerance_um
-                weighted = terms.T * (weights / (1 + miss**2) ** 2)
+                miss_um = np.abs(seen_um - terms @ self._bend[:, axis])
+                error_um = max(LEAST_ERROR_UM, 1.5 * median(miss_um.tolist() or [0]))
+                weighted = terms.T * (
+                    weights / (error_um * (1 + (miss_um / tolerance_um) ** 2)) ** 2
+                )
                 self._covariance[axis] = np.linalg.inv(weighted @ terms + self._prior)
                 self._bend[:, axis] = self._covariance[axis] @ (weighted @ seen_um)
 

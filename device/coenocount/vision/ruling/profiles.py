@@ -82,7 +82,8 @@ def _bell(sigma_um: float, side: int = 0) -> Floats:
 
 # Wide enough to see a triple line as one.
 LINE_FILTER = _bell(4) - _bell(10)
-SIDE_FILTERS = np.stack([(_bell(4) - _bell(10, side))[:, MIDDLE] for side in (-1, 1)], axis=1)
+# Narrow, for a line whose place is known: mottle is wider than that.
+SIDE_FILTERS = np.stack([(_bell(1.8) - _bell(10, side))[:, MIDDLE] for side in (-1, 1)], axis=1)
 
 
 def strengths(profiles: Floats) -> Floats:

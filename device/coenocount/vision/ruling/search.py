@@ -1,7 +1,8 @@
 """From a photo to its ruling: seeds, a lattice from each, and the first that is the central area."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import tee
+from operator import attrgetter
 
 import numpy as np
 
@@ -11,26 +12,42 @@ from coenocount.vision.geometry import LINE_PITCH_UM, SQUARE_UM, Box, Polynomial
 from coenocount.vision.ruling.central import Band, edges, find_bands
 from coenocount.vision.ruling.lattice import Lattice, Survey
 from coenocount.vision.ruling.profiles import Reading, align, strengths
-from coenocount.vision.ruling.seeds import find_seeds
+from coenocount.vision.ruling.seeds import Seed, find_seeds
 from coenocount.vision.ruling.view import View
 
 LEAST_MATCH = 0.3  # of the typical line's response
-LEAST_FOUND = 0.6  # share of the segments
+LEAST_ON_MAP = 0.65  # share of the segments
 INVERSE_DEGREE = 7
+
+
+@dataclass(frozen=True, eq=False)
+class _Attempt:
+    has_squares: bool = False
+    ruling: Ruling | None = None
+    is_partial: bool = False  # lines in view may belong to the central area, or may not
+
+    @property
+    def merit(self) -> tuple[float, int]:
+        if not self.ruling:
+            return 0, 0
+        return self.ruling.central_um.right * self.ruling.central_um.bottom, sum(
+            self.ruling.is_edge
+        )
 
 
 def find_ruling(grey: Grey) -> Ruling:
     """The central area of an improved Neubauer ruling, whole or in part, or a Refusal."""
     view = View.of(grey)
     has_squares = False
-    for lattice in _lattices(view):
-        survey = lattice.survey()
-        if not _is_ruled(survey):
-            continue
-        has_squares = True
-        bands = find_bands(survey)
-        if bands and _refine(lattice, survey, bands):
-            return _ruling(view, lattice, survey, *bands)
+    # Each seed is tried, and then each again on the chance that noise or cells hid its lines.
+    for reading, seeds in zip(Reading, tee(find_seeds(view), len(Reading)), strict=True):
+        for seed in seeds:
+            attempt = _attempt(view, seed, reading)
+            if attempt.is_partial and reading is Reading.PLAIN:
+                attempt = max(attempt, _attempt(view, seed, Reading.FAINT), key=attrgetter("merit"))
+            if attempt.ruling:
+                return attempt.ruling
+            has_squares |= attempt.has_squares
     if has_squares:
         raise Refusal(
             "not-central",
@@ -46,11 +63,16 @@ def find_ruling(grey: Grey) -> Ruling:
     )
 
 
-def _lattices(view: View) -> Iterator[Lattice]:
-    """Each seed's lattice, and then each again on the chance that noise or cells hid it."""
-    for reading, seeds in zip(Reading, tee(find_seeds(view), len(Reading)), strict=True):
-        lattices = (Lattice(view, seed, reading) for seed in seeds)
-        yield from (lattice for lattice in lattices if lattice.grow())
+def _attempt(view: View, seed: Seed, reading: Reading) -> _Attempt:
+    lattice = Lattice(view, seed, reading)
+    if not (lattice.grow() and _is_ruled(survey := lattice.survey())):
+        return _Attempt()
+    bands = find_bands(survey)
+    if not (bands and _refine(lattice, survey, bands)):
+        return _Attempt(has_squares=True)
+    ruling, (across, down) = _ruling(view, lattice, survey, *bands), bands
+    has_more = across.has_more[0], down.has_more[0], across.has_more[1], down.has_more[1]
+    return _Attempt(True, ruling, bool(np.greater(has_more, ruling.is_edge).any()))
 
 
 def _is_ruled(survey: Survey) -> bool:
@@ -63,7 +85,7 @@ def _is_ruled(survey: Survey) -> bool:
 
 
 def _refine(lattice: Lattice, survey: Survey, bands: tuple[Band, Band]) -> bool:
-    """Fit the map to the bands' own line shapes. False if too few segments have them."""
+    """Fit the map to the bands' own line shapes. False if too few segments then lie on it."""
     offsets_um = np.zeros(len(survey.segment))
     used, found, central = np.zeros((3, len(survey.segment)), bool)
     for axis, band in enumerate(bands):
@@ -75,7 +97,8 @@ def _refine(lattice: Lattice, survey: Survey, bands: tuple[Band, Band]) -> bool:
         used |= own
         central |= own & bands[1 - axis].has_span(survey.span)
     lattice.refine(survey.segment[used], offsets_um[used], found[used])
-    return bool(found[central].mean() >= LEAST_FOUND)
+    found &= lattice.fits(survey.segment)
+    return all(found[central & (survey.axis == axis)].mean() >= LEAST_ON_MAP for axis in (0, 1))
 
 
 def _ruling(view: View, lattice: Lattice, survey: Survey, across: Band, down: Band) -> Ruling:
