@@ -1,6 +1,6 @@
 """Long runs: on all cores, with a progress bar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from joblib import Parallel, delayed
@@ -13,7 +13,11 @@ Result = TypeVar("Result")
 
 def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], title: str) -> list[Result]:
     """The results in order. The variable LOKY_MAX_CPU_COUNT limits the cores that are used."""
-    console = Console(stderr=True)
     results = Parallel(n_jobs=-1, return_as="generator")(delayed(work)(task) for task in tasks)
+    return list(shown(results, len(tasks), title))
+
+
+def shown(steps: Iterable[Task], total: int, title: str) -> Iterable[Task]:
+    console = Console(stderr=True)
     quiet = not console.is_terminal
-    return list(track(results, title, len(tasks), console=console, transient=True, disable=quiet))
+    return track(steps, title, total, console=console, transient=True, disable=quiet)

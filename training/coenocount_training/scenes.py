@@ -14,7 +14,7 @@ from coenocount.simulator.culture import SCENEDESMUS
 from coenocount.vision.flatten import UM_PER_PX, FlatField, flatten, flatten_plain
 from coenocount.vision.geometry import Polynomial, Ruling
 
-_SIDE_UM = 340.0
+_SIDE_UM = 280.0
 _CLOSE_UP_SHARE = 0.2
 _NEARLY_EMPTY_SHARE = 0.14
 _FINEST_UM_PER_PX = 0.3  # finer photos cost more to draw and look the same once flattened

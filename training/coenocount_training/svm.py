@@ -7,16 +7,19 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import GroupKFold, StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from coenocount.arrays import Floats, Ints
+from coenocount.vision.objects.measures import Columns
 
 FOLDS = 3
 
 _RIDGE = 0.02
+_GAMMA = 0.02
+_BALANCE = 0.5
 
 
 class Projection(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -49,11 +52,15 @@ class PairScores(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     What follows it in a pipeline is fitted to the scores of held-out rows, and so is calibrated.
     """
 
-    def __init__(self, cost: float = 1.0, gamma: float = 1.0) -> None:
+    def __init__(self, cost: float = 1.0, gamma: float = 1.0, balance: float = 0.0) -> None:
         self.cost, self.gamma = cost, gamma
+        self.balance = balance  # 0: each row weighs the same; 1: each class does
 
     def fit(self, features: Floats, labels: Ints) -> Self:
-        svm = SVC(C=self.cost, gamma=self.gamma, cache_size=500).fit(features, labels)
+        classes, sizes = np.unique(labels, return_counts=True)
+        weights = dict(zip(classes, (sizes.mean() / sizes) ** self.balance, strict=True))
+        svm = SVC(C=self.cost, gamma=self.gamma, class_weight=weights, cache_size=500)
+        svm.fit(features, labels)
         ends = np.cumsum(svm.n_support_)
         rows = [slice(end - size, end) for end, size in zip(ends, svm.n_support_, strict=True)]
         self.weights_ = np.zeros((ends[-1], len(svm.intercept_)), np.float32)
@@ -67,19 +74,34 @@ class PairScores(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         scores: Floats = self.svm_.decision_function(features).reshape(len(features), -1)
         return scores
 
-    def fit_transform(self, features: Floats, labels: Ints) -> Floats:
-        scores = np.empty((len(labels), self.fit(features, labels).weights_.shape[1]))
-        for fitted, held_out in StratifiedKFold(FOLDS).split(features, labels):
-            part = clone(self).fit(features[fitted], labels[fitted])
-            scores[held_out] = part.transform(features[held_out])
+    def fit_transform(self, features: Floats, labels: Ints, samples: Ints | None = None) -> Floats:
+        scores = self.fit(features, labels).transform(features)
+        pairs = list(combinations(self.svm_.classes_, 2))
+        folds = StratifiedKFold(FOLDS) if samples is None else GroupKFold(FOLDS)
+        for fitted, held_out in folds.split(features, labels, samples):
+            # A class that only the held-out rows have keeps the scores of the whole fit.
+            if len(known := np.unique(labels[fitted])) > 1:
+                part = clone(self).fit(features[fitted], labels[fitted])
+                columns = [pairs.index(pair) for pair in combinations(known, 2)]
+                scores[np.ix_(held_out, columns)] = part.transform(features[held_out])
         return scores
 
 
-def make_classifier(kept: int, cost: float = 3.0, gamma: float = 0.02) -> Pipeline:
-    """Each class needs FOLDS rows or more."""
-    return make_pipeline(
+def fit_classifier(features: Floats, labels: Ints, samples: Ints, cost: float = 3.0) -> Pipeline:
+    """The SVM is balanced, so that it learns rare classes. The calibration after it restores
+    their true shares, without which a count would be biased."""
+    classifier = make_pipeline(
         StandardScaler(),
-        Projection(kept),
-        PairScores(cost, gamma),
-        LogisticRegression(max_iter=1000),
+        Projection(len(Columns._fields)),
+        PairScores(cost, _GAMMA, _BALANCE),
+        LogisticRegression(max_iter=2000),
     )
+    enough = len(np.unique(samples)) >= FOLDS
+    groups = samples if enough else np.arange(len(labels)) * 10 * FOLDS // len(labels)
+    return classifier.fit(features, labels, pairscores__samples=groups)
+
+
+def verdicts(classifier: Pipeline, features: Floats) -> tuple[Ints, Floats]:
+    """Each row's class and its probability."""
+    probabilities = classifier.predict_proba(features)
+    return classifier.classes_[probabilities.argmax(axis=1)], probabilities.max(axis=1)

@@ -1,21 +1,24 @@
 """The finder's training loop."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.optim.lr_scheduler import LambdaLR
 
 from coenocount.vision.objects.finder import Maps, network_input
 from coenocount_training.finder.lessons import Lesson, Mark
 from coenocount_training.finder.network import Network
+from coenocount_training.progress import shown
 
-_PATCH_PX = 80
+_PATCH_PX = 64
 _BATCH = 24
 _BORDER_PX = 3  # a patch's edge hides what decides the pixels next to it
 _KERNEL_RATE, _OTHER_RATE = 0.02, 6e-3
 _DECAY = 0.03
+_WARM_UP_STEPS = 50
 _AIMED_SHARE = 0.7
 _DENSITY = Maps._fields.index("density")
 _OBJECT_IDS = 256
@@ -23,17 +26,27 @@ _COUNT_WEIGHT = 10
 
 
 def fit_finder(
-    lessons: Sequence[Lesson],
-    steps: int,
-    seed: int,
-    on_step: Callable[[float], None] = lambda loss: None,
-    network: Network | None = None,
+    rounds: Iterable[Sequence[Lesson]], round_count: int, steps_a_round: int, seed: int
 ) -> Network:
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    network = network or Network()
-    network.train().to(memory_format=torch.channels_last)
-    # Muon reaches a given loss in far fewer steps than Adam, but it takes only matrices.
+    network = Network().to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
+    descend = _descent(network, round_count * steps_a_round)
+    half_precision = torch.cpu._is_avx512_bf16_supported()  # slower than float32 without it
+    for number, lessons in enumerate(rounds, 1):
+        sizes = np.sqrt([lesson.marks.size for lesson in lessons])
+        batches = rng.choice(len(lessons), (steps_a_round, _BATCH), p=sizes / sizes.sum())
+        for picks in shown(batches, steps_a_round, f"Learning round {number} of {round_count}"):
+            patches = [_patch(lessons[pick], rng) for pick in picks]
+            planes, *truth = (torch.from_numpy(np.stack(p)) for p in zip(*patches, strict=True))
+            with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
+                phases = network.phases(planes.contiguous(memory_format=torch.channels_last))
+            descend(_loss(phases, *truth))
+    return network
+
+
+def _descent(network: Network, steps: int) -> Callable[[Tensor], None]:
+    """One step down a loss. Muon needs far fewer steps than Adam, but takes only matrices."""
     kernels = [p for p in network.parameters() if p.dim() == 4 and p is not network.head.weight]
     matrices = [_as_matrix(kernel.detach()) for kernel in kernels]
     others = [p for p in network.parameters() if all(p is not kernel for kernel in kernels)]
@@ -42,27 +55,19 @@ def fit_finder(
         torch.optim.AdamW(others, _OTHER_RATE, weight_decay=0, fused=True),
     )
     schedules = [
-        torch.optim.lr_scheduler.LambdaLR(each, lambda step: min((step + 1) / 50, 1 - step / steps))
+        LambdaLR(each, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / steps))
         for each in optimisers
     ]
-    sizes = np.sqrt([lesson.marks.size for lesson in lessons])
-    half_precision = torch.cpu._is_avx512_bf16_supported()  # slower than float32 without it
-    for picks in rng.choice(len(lessons), (steps, _BATCH), p=sizes / sizes.sum()):
-        patches = [_patch(lessons[pick], rng) for pick in picks]
-        planes, marks, density, objects = (
-            torch.from_numpy(np.stack(part)) for part in zip(*patches, strict=True)
-        )
-        with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
-            phases = network.phases(planes.contiguous(memory_format=torch.channels_last))
-        loss = _loss(phases, marks, density, objects)
+
+    def descend(loss: Tensor) -> None:
         network.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
         for matrix, kernel in zip(matrices, kernels, strict=True):
             matrix.grad = _as_matrix(kernel.grad)
         for each in (*optimisers, *schedules):
             each.step()
-        on_step(loss.item())
-    return network
+
+    return descend
 
 
 def _as_matrix(kernel: Tensor) -> Tensor:

@@ -21,10 +21,7 @@ def find_objects(flat: FlatField, model: Model, wanted: Wanted | None = None) ->
     touching = _touching(objects.neighbours(), cells > 0) | (labels == CLUMP)
     foreign = (labels == FOREIGN) | (novel & (cells > 0))
 
-    centres_px = objects.shape.centres_px
-    inside_px = np.stack(np.divmod(objects.pixels[objects.starts], objects.labels.shape[1])[::-1])
-    origins_um = flat.to_um(seen.sheet.to_flat(inside_px.T) - inside_px.T)
-    centres_um = origins_um + centres_px * UM_PER_PX
+    origins_um, centres_um = flat.to_um(seen.shifts_px), flat.to_um(seen.centres_px)
     return tuple(
         Found(
             centre_um=(centres_um.item(i, 0), centres_um.item(i, 1)),

@@ -5,7 +5,7 @@ import numpy as np
 
 from coenocount.arrays import Floats, Mask
 from coenocount.vision import descriptors
-from coenocount.vision.objects.measures import Measures
+from coenocount.vision.objects.measures import Columns, Measures
 from coenocount.vision.objects.segments import Segments
 from coenocount.vision.objects.sheet import Sheet
 
@@ -20,11 +20,25 @@ _HU_DEGREES = np.array([1, 2, 2, 2, 4, 3, 4])
 
 def describe(sheet: Sheet, objects: Segments, measures: Measures) -> Floats:
     """The measures, then Hu, HOG, Haralick, LBP and Zernike values of the aligned crops."""
-    batches = [
+    batches = (
         _families(*_aligned_crops(sheet, objects, measures, np.s_[start : start + _BATCH]))
         for start in range(0, objects.count, _BATCH)
-    ]
-    return np.hstack([measures.table, np.vstack(batches)]).astype(np.float32)
+    )
+    families = np.vstack([np.hstack([*batch.values()]) for batch in batches])
+    return np.column_stack([*measures.columns, families]).astype(np.float32)
+
+
+def feature_names() -> tuple[str, ...]:
+    blank = np.ones((1, CROP_PX, CROP_PX), np.float32)
+    families = _families(blank, blank > 0).items()
+    numbered = (f"{name}_{k + 1}" for name, values in families for k in range(values.shape[1]))
+    return (*Columns._fields, *numbered)
+
+
+def expected_cells(features: Floats) -> Floats:
+    """The finder's estimate for each row, which is not whole."""
+    cells: Floats = np.expm1(features[:, Columns._fields.index("log_cells")])
+    return cells
 
 
 def _aligned_crops(
@@ -49,16 +63,14 @@ def _aligned_crops(
     return crops, masks
 
 
-def _families(crops: Floats, masks: Mask) -> Floats:
+def _families(crops: Floats, masks: Mask) -> dict[str, Floats]:
     low, high = (bound(crops, axis=(1, 2), keepdims=True) for bound in (np.min, np.max))
     levels = ((crops - low) * ((_GREY_LEVELS - 0.01) / (high - low + 1e-6))).astype(np.uint8)
-    return np.hstack(
-        [
-            # Roots bring the invariants to one scale; signs only tell mirror images apart.
-            np.abs(descriptors.hu_moments(masks)) ** (1 / _HU_DEGREES),
-            descriptors.hog(crops),
-            descriptors.haralick(levels, masks, _GREY_LEVELS),
-            np.sqrt(descriptors.lbp_histogram(crops)),
-            descriptors.zernike_magnitudes(masks)[:, 2:],  # the first two are constant
-        ]
-    )
+    return {
+        # Roots bring the invariants to one scale; signs only tell mirror images apart.
+        "hu": np.abs(descriptors.hu_moments(masks)) ** (1 / _HU_DEGREES),
+        "hog": descriptors.hog(crops),
+        "haralick": descriptors.haralick(levels, masks, _GREY_LEVELS),
+        "lbp": np.sqrt(descriptors.lbp_histogram(crops)),
+        "zernike": descriptors.zernike_magnitudes(masks)[:, 2:],  # the first two are constant
+    }

@@ -1,6 +1,6 @@
 """A small convolutional network that marks cells and says which of them belong together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +40,7 @@ def network_input(absorbance: Floats, lines: Floats, contrast: float) -> Floats:
 @dataclass(frozen=True, eq=False)
 class Finder:
     session: Any  # an onnxruntime.InferenceSession
+    onnx: bytes = field(repr=False)  # for a new model to carry
 
     def __call__(self, sheet: Sheet) -> Maps:
         height, width = sheet.absorbance.shape

@@ -1,6 +1,7 @@
 """Each object's size and sharpness, and what the finder saw in it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,6 +15,33 @@ from coenocount.vision.objects.sheet import Sheet
 _SMOOTHING_PX = 1.0
 
 
+class Columns(NamedTuple):
+    """What the classifier reads of the measures. Contrasts are relative to the photo's typical."""
+
+    log_cells: Floats
+    log_cores: Floats
+    cells_beyond_cores: Floats
+    body: Floats
+    litter: Floats
+    foreign: Floats
+    best_backbone: Floats
+    best_core: Floats
+    backbone_doubt: Floats
+    core_doubt: Floats
+    core_alignment: Floats
+    core_evenness: Floats
+    log_cell_slenderness: Floats
+    log_cell_width: Floats
+    log_area: Floats
+    log_slenderness: Floats
+    fullness: Floats
+    coherence: Floats
+    blur: Floats
+    darkness: Floats
+    log_contrast: Floats
+    log_photo_contrast: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Measures:
     cells: Floats  # the finder's expected number, which is not whole
@@ -22,7 +50,7 @@ class Measures:
     cell_width_um: Floats
     cell_angle: Floats  # across the cells, from the x axis
     blur_um: Floats
-    table: Floats  # the columns that the classifier reads
+    columns: Columns
 
 
 def measure(sheet: Sheet, maps: Maps, objects: Segments) -> Measures:
@@ -39,31 +67,31 @@ def measure(sheet: Sheet, maps: Maps, objects: Segments) -> Measures:
 
     absorbance = objects.at(sheet.absorbance)
     shape = objects.shape
-    table = [
-        3 * np.log(cells + 0.5),
-        3 * np.log(core_count + 0.5),
-        np.clip(cells - core_count, -2, 2),
-        objects.mean(body),
-        objects.mean(litter),
-        objects.mean(foreign),
-        objects.highest(backbone),
-        objects.highest(core),
-        objects.total(backbone * (1 - backbone)) / (objects.total(backbone) + 1),
-        objects.total(core * (1 - core)) / (objects.total(core) + 1),
-        alignment,
-        core_evenness,
-        np.log(length_um / width_um),
-        np.log(width_um),
-        np.log(area_um2),
-        np.log(shape.lengths_px / shape.widths_px),
-        objects.areas_px / (np.pi / 4 * shape.lengths_px * shape.widths_px),
-        coherence,
-        blur_um,
-        np.arcsinh(objects.mean(absorbance) / sheet.contrast),
-        np.log(objects.mean(np.abs(absorbance)) / sheet.contrast + 0.05),
-        np.full(objects.count, np.log(sheet.contrast)),
-    ]
-    return Measures(cells, area_um2, length_um, width_um, cell_angle, blur_um, np.stack(table, 1))
+    columns = Columns(
+        log_cells=np.log1p(cells),
+        log_cores=np.log1p(core_count),
+        cells_beyond_cores=np.clip(cells - core_count, -2, 2),
+        body=objects.mean(body),
+        litter=objects.mean(litter),
+        foreign=objects.mean(foreign),
+        best_backbone=objects.highest(backbone),
+        best_core=objects.highest(core),
+        backbone_doubt=objects.total(backbone * (1 - backbone)) / (objects.total(backbone) + 1),
+        core_doubt=objects.total(core * (1 - core)) / (objects.total(core) + 1),
+        core_alignment=alignment,
+        core_evenness=core_evenness,
+        log_cell_slenderness=np.log(length_um / width_um),
+        log_cell_width=np.log(width_um),
+        log_area=np.log(area_um2),
+        log_slenderness=np.log(shape.lengths_px / shape.widths_px),
+        fullness=objects.areas_px / (np.pi / 4 * shape.lengths_px * shape.widths_px),
+        coherence=coherence,
+        blur=blur_um,
+        darkness=np.arcsinh(objects.mean(absorbance) / sheet.contrast),
+        log_contrast=np.log(objects.mean(np.abs(absorbance)) / sheet.contrast + 0.05),
+        log_photo_contrast=np.full(objects.count, np.log(sheet.contrast)),
+    )
+    return Measures(cells, area_um2, length_um, width_um, cell_angle, blur_um, columns)
 
 
 def _odds_to_share(log_odds: Floats) -> Floats:

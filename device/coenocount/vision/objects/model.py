@@ -37,7 +37,7 @@ class Model:
             metadata = classifier.get_modelmeta().custom_metadata_map
             card = json.loads(metadata[CARD_KEY])
             profile, classes, made_for = card["profile"], card["classes"], card["descriptors"]
-            finder = Finder(open_session(base64.b64decode(metadata[FINDER_KEY])))
+            finder = open_finder(base64.b64decode(metadata[FINDER_KEY]))
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise UsageError(
                 f"{name} is not a coenocount model, or it is damaged. "
@@ -58,6 +58,10 @@ class Model:
         )
         labels = np.array(self.classes)[probabilities.argmax(axis=1)]
         return labels, probabilities.max(axis=1), novelty.ravel() > 1
+
+
+def open_finder(content: bytes) -> Finder:
+    return Finder(open_session(content), content)
 
 
 def open_session(content: bytes) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from coenocount.arrays import Floats, Ints, Mask, Points
+from coenocount.arrays import Floats, Ints, Mask
 from coenocount.vision.flatten import FlatField
 from coenocount.vision.objects.candidates import BLOCK_PX, Candidates
 
@@ -21,11 +21,6 @@ class Sheet:
     owned: Mask  # a box also shows parts of its neighbours, which their own boxes analyse
     contrast: float
     shifts_px: Ints  # for each block, x and y of the flat field less those of the sheet
-
-    def to_flat(self, points_px: Points) -> Points:
-        columns, rows = (np.round(points_px).astype(int) // BLOCK_PX).T
-        moved: Points = points_px + self.shifts_px[rows, columns]
-        return moved
 
 
 @dataclass(frozen=True, eq=False)

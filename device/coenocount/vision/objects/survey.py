@@ -4,10 +4,13 @@ Training calls this too, so a model is fitted to exactly what the device compute
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from coenocount.arrays import Floats
+import numpy as np
+
+from coenocount.arrays import Floats, Points
 from coenocount.vision.flatten import FlatField
-from coenocount.vision.objects.candidates import Wanted, find_candidates
+from coenocount.vision.objects.candidates import BLOCK_PX, Wanted, find_candidates
 from coenocount.vision.objects.features import describe
 from coenocount.vision.objects.finder import Finder
 from coenocount.vision.objects.measures import Measures, measure
@@ -22,6 +25,19 @@ class Survey:
     objects: Segments
     measures: Measures
     features: Floats
+
+    @cached_property
+    def shifts_px(self) -> Points:
+        """For each object, what to add to its points on the sheet to reach the flat field."""
+        objects = self.objects
+        rows, columns = np.divmod(objects.pixels[objects.starts], objects.labels.shape[1])
+        return self.sheet.shifts_px[rows // BLOCK_PX, columns // BLOCK_PX]
+
+    @property
+    def centres_px(self) -> Points:
+        """In the flat field."""
+        centres: Points = self.objects.shape.centres_px + self.shifts_px
+        return centres
 
 
 def survey(flat: FlatField, finder: Finder, wanted: Wanted | None = None) -> Survey | None:
