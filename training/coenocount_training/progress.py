@@ -13,7 +13,8 @@ Result = TypeVar("Result")
 
 def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], title: str) -> list[Result]:
     """The results in order. The variable LOKY_MAX_CPU_COUNT limits the cores that are used."""
-    results = Parallel(n_jobs=-1, return_as="generator")(delayed(work)(task) for task in tasks)
+    jobs = -1 if len(tasks) > 1 else 1  # starting the workers takes a second
+    results = Parallel(n_jobs=jobs, return_as="generator")(delayed(work)(task) for task in tasks)
     return list(shown(results, len(tasks), title))
 
 

@@ -7,6 +7,15 @@ import sys
 import typer
 
 from coenocount.cli.exits import reporting
+from coenocount_training.cli import (
+    agreement,
+    compare,
+    dilutions,
+    fit,
+    paper_model,
+    predict,
+    reproduce,
+)
 
 app = typer.Typer(
     help="Build models offline, validate the instrument, and rerun the published experiments.",
@@ -16,8 +25,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in ():
+for command in (
+    agreement.agreement,
+    dilutions.dilutions,
+    fit.fit,
+    predict.predict,
+    compare.compare,
+    paper_model.paper_model,
+):
     app.command()(reporting(command))
+app.add_typer(reproduce.app, name="reproduce")
 
 
 def main() -> None:

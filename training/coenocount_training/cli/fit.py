@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from coenocount.errors import UsageError
+from coenocount.files import check_output, printable, write_whole
+from coenocount_training.cli.recipe_options import RECIPE_HELP, Label, Source, parse_recipe
+
+Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The ONNX file to write.")]
+
+
+def fit(
+    source: Source,
+    output: Output,
+    recipe: Annotated[str, Option(metavar="NAME", help=RECIPE_HELP)] = "best",
+    label: Label = None,
+) -> None:
+    """Fit a recipe to leaves or to any table, for `predict`."""
+    chosen = parse_recipe(recipe)
+    check_model_path(output, source)
+
+    from coenocount_training.stages.fitting import fit_recipe
+    from coenocount_training.stages.graphs import export_recipe
+    from coenocount_training.stages.models import CARD_KEY, card_for
+    from coenocount_training.stages.sources import read_source
+
+    table = read_source(source, chosen, label)
+    fitted = fit_recipe(chosen, table.features, table.labels, table.samples)
+    write_whole(
+        output, export_recipe(fitted, table.features, CARD_KEY, card_for(chosen, table.names))
+    )
+    print(
+        f"Wrote {printable(output)}: {len(fitted.classes_)} classes, from {len(table.labels)} "
+        "examples. It answers as scikit-learn does. `compare` measures its accuracy."
+    )
+
+
+def check_model_path(output: Path, *inputs: Path) -> None:
+    check_output(output, inputs)
+    if output.suffix.lower() != ".onnx":
+        raise UsageError(f"{printable(output)} is not a model's name. End it in .onnx.")

@@ -1,0 +1,1 @@
+"""The Scenedesmus paper: its model for the device, its outline scores and its experiments."""
