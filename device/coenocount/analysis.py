@@ -15,10 +15,14 @@ from coenocount.counting.rules import Point, counting_point, square_at
 from coenocount.errors import Refusal, UsageError
 from coenocount.photos import Photo
 from coenocount.result import Count, Identification
+from coenocount.vision import paper
 from coenocount.vision.cover import Cover, measure_cover, organism_contrast
 from coenocount.vision.flatten import FlatField, flatten, flatten_plain
+from coenocount.vision.found import Found
 from coenocount.vision.geometry import Box, Ruling
 from coenocount.vision.objects import Model, find_objects
+from coenocount.vision.objects.candidates import Wanted
+from coenocount.vision.paper import PaperModel
 from coenocount.vision.placement import Layout, Placed, check_photo_count, place
 from coenocount.vision.quality import Quality, measure_quality
 from coenocount.vision.ruling import find_ruling
@@ -39,7 +43,7 @@ class _View:
     quality: Quality
 
 
-def analyse(photos: Iterable[Photo], model: Model, options: CountOptions) -> Count:
+def analyse(photos: Iterable[Photo], model: Model | PaperModel, options: CountOptions) -> Count:
     """Count one load, or raise a Refusal. Given a generator, it holds one photo at a time."""
     views: list[_View] = []
     for view in map(_view_of, photos):
@@ -50,7 +54,7 @@ def analyse(photos: Iterable[Photo], model: Model, options: CountOptions) -> Cou
     flats = [view.flat for view in views]
     with _naming([view.name for view in views]):
         layout = place([view.ruling for view in views], flats, options.separate)
-    found = [find_objects(flat, model, layout.wanted(k)) for k, flat in enumerate(flats)]
+    found = [_find(flat, model, layout.wanted(k)) for k, flat in enumerate(flats)]
     contrast = organism_contrast(flats, found)
     fields = tuple(_field(k, view, layout) for k, view in enumerate(views))
     return Count(
@@ -65,8 +69,17 @@ def analyse(photos: Iterable[Photo], model: Model, options: CountOptions) -> Cou
     ).checked()
 
 
-def identify(photo: Photo, um_per_px: float, model: Model) -> Identification:
+def identify(photo: Photo, um_per_px: float, model: Model | PaperModel) -> Identification:
     """Find and class the objects of a photo that shows no ruling, and so no volume."""
+    found = _find(flatten_crop(photo, um_per_px), model)
+    placed = [Placed(0, item, item.centre_um, item.outline_um) for item in found]
+    objects = tuple(_object(item, np.divide(item.centre_um, um_per_px)) for item in placed)
+    flags = object_flags(objects, um_per_px)
+    return Identification(photo.name, um_per_px, objects, model.profile, model.version, flags)
+
+
+def flatten_crop(photo: Photo, um_per_px: float) -> FlatField:
+    """For a scale that a person gave, which may be wrong by any factor."""
     um_per_px = check_range("um_per_px", um_per_px, *UM_PER_PX_RANGE)
     area_mm2 = photo.grey.size * um_per_px**2 / 1e6
     if area_mm2 > MAX_IDENTIFY_MM2:
@@ -75,13 +88,15 @@ def identify(photo: Photo, um_per_px: float, model: Model) -> Identification:
             f"{photo.name} would span {area_mm2:.1f} mm² at {um_per_px:g} µm/px, and the limit is "
             f"{MAX_IDENTIFY_MM2:g} mm². Check the scale, or crop the photo.",
         )
-    placed = [
-        Placed(0, found, found.centre_um, found.outline_um)
-        for found in find_objects(flatten_plain(photo.grey, um_per_px), model)
-    ]
-    objects = tuple(_object(item, np.divide(item.centre_um, um_per_px)) for item in placed)
-    flags = object_flags(objects, um_per_px)
-    return Identification(photo.name, um_per_px, objects, model.profile, model.version, flags)
+    return flatten_plain(photo.grey, um_per_px)
+
+
+def _find(
+    flat: FlatField, model: Model | PaperModel, wanted: Wanted | None = None
+) -> tuple[Found, ...]:
+    if isinstance(model, PaperModel):
+        return paper.find_objects(flat, model, wanted)
+    return find_objects(flat, model, wanted)
 
 
 @contextmanager

@@ -67,11 +67,12 @@ def check_parity(classifier: Pipeline, content: bytes, features: Floats) -> None
 
 def add_novelty(model: onnx.ModelProto, familiar: Floats) -> None:
     """Squared Mahalanobis distance, scaled so that all but a few familiar objects lie below 1."""
-    mean, spread = familiar.mean(axis=0), familiar.std(axis=0) + 1e-6
-    precision = LedoitWolf().fit((familiar - mean) / spread).precision_
-    whitening = np.linalg.cholesky(precision) / spread[:, None]
-    distances = np.linalg.norm((familiar - mean) @ whitening, axis=1)
-    whitening /= np.quantile(distances, _FAMILIAR_QUANTILE)
+    # Rows look nearer to a cloud that was fitted to them, so the limit is set by other rows.
+    fitted, others = np.array_split(familiar, 2)
+    mean, whitening = _whitening(fitted)
+    limit = np.quantile(np.linalg.norm((others - mean) @ whitening, axis=1), _FAMILIAR_QUANTILE)
+    mean, whitening = _whitening(familiar)
+    whitening /= limit
     model.graph.initializer.extend(
         numpy_helper.from_array(values.astype(np.float32), name)
         for name, values in (("familiar_mean", mean), ("whitening", whitening))
@@ -85,6 +86,12 @@ def add_novelty(model: onnx.ModelProto, familiar: Floats) -> None:
     )
     output = helper.make_tensor_value_info("novelty", TensorProto.FLOAT, [None, 1])
     model.graph.output.append(output)
+
+
+def _whitening(rows: Floats) -> tuple[Floats, Floats]:
+    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
+    precision = LedoitWolf().fit((rows - mean) / spread).precision_
+    return mean, np.linalg.cholesky(precision) / spread[:, None]
 
 
 def _projection_shape(operator: Any) -> None:

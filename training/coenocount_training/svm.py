@@ -11,6 +11,7 @@ from sklearn.model_selection import GroupKFold, StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.utils import compute_sample_weight
 
 from coenocount.arrays import Floats, Ints
 from coenocount.vision.objects.measures import Columns
@@ -57,10 +58,8 @@ class PairScores(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.balance = balance  # 0: each row weighs the same; 1: each class does
 
     def fit(self, features: Floats, labels: Ints) -> Self:
-        classes, sizes = np.unique(labels, return_counts=True)
-        weights = dict(zip(classes, (sizes.mean() / sizes) ** self.balance, strict=True))
-        svm = SVC(C=self.cost, gamma=self.gamma, class_weight=weights, cache_size=500)
-        svm.fit(features, labels)
+        weights = compute_sample_weight("balanced", labels) ** self.balance
+        svm = SVC(C=self.cost, gamma=self.gamma, cache_size=500).fit(features, labels, weights)
         ends = np.cumsum(svm.n_support_)
         rows = [slice(end - size, end) for end, size in zip(ends, svm.n_support_, strict=True)]
         self.weights_ = np.zeros((ends[-1], len(svm.intercept_)), np.float32)
