@@ -1,8 +1,10 @@
 import math
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
+from coenocount.counting.records import Note
 from coenocount.lab.culture import exchange_factor
 from coenocount.lab.sample import Dilution
 from coenocount.vision.quality import Quality
@@ -72,3 +74,23 @@ def test_slow_drift_is_measured_from_set_up(bench):
     assert flags(um_per_px=0.52, source="import") == []
     bench.store.loadings.reset_baseline()
     assert flags(um_per_px=0.52) == []
+
+
+def test_a_flagged_count_is_no_reference_until_it_is_accepted(bench):
+    bubble = (Note("bubble", "A bubble.", "Exclude it."),)
+    first = bench.sample(replace(scattered(bench.rng, 600), flags=bubble))
+    second = bench.sample(200, after_h=1)
+    assert (second.verdict.flags, second.verdict.growth) == ((), None)
+    bench.store.reviews.accept(first.sample.id)
+    assert codes(bench.store.samples.get(second.sample.id).verdict.flags) == ["implausible"]
+
+
+def test_voiding_a_wrong_reference_clears_every_count_that_it_put_in_doubt(bench):
+    wrong = bench.sample(900)
+    bench.open()  # never counted
+    later = [bench.sample(200, after_h=1) for _ in range(3)]
+    assert [codes(each.verdict.flags) for each in later] == [["implausible"]] * 3
+    bench.drain()
+    bench.store.samples.void(wrong.sample.id)
+    sent = [(each.cause, each.verdict.status) for each in bench.drain()]
+    assert sent == [("voided", "retracted"), *[("reassessed", "ok")] * 3]

@@ -103,8 +103,7 @@ def growth_point(sample: Sample, verdict: Verdict) -> Point | None:
     result = verdict.result
     if result is None or not result.cells or sample.culture is None or sample.clock == "jumped":
         return None
-    doubts = (plausibility.IMPLAUSIBLE, plausibility.OLD_SLIDE)
-    if not sample.accepted and any(flag.code in doubts for flag in verdict.flags):
+    if verdict.flags and not sample.accepted:  # or one bad count would condemn the good ones after
         return None
     return Point(sample.sampled_at, result.cells_per_ml.value, result.relative_error)
 

@@ -31,12 +31,9 @@ class PictureOperations:
         loading_id: str,
         indexes: list[int],
         side_px: int = 64,
-        span_um: float | None = None,
     ) -> list[Patch]:
-        """A square round each of these `Count.objects`. With no span, each fills its own."""
+        """A square round each of these `Count.objects`. Each fills its own."""
         _check_size(side_px, side_px, len(indexes))
-        if span_um is not None:
-            check_range(span_um, 1, 400, "crop's side in µm")
         count = self._store.reviews.draft_count(sample_id, loading_id)
         for index in indexes:
             if not 0 <= index < len(count.objects):
@@ -45,7 +42,7 @@ class PictureOperations:
         for index in sorted(indexes, key=lambda index: count.objects[index].field):
             item = count.objects[index]
             photo = self._read(photos[item.field].path)
-            patches[index] = _crop(photo, count.fields[item.field], item, side_px, span_um)
+            patches[index] = _crop(photo, count.fields[item.field], item, side_px)
         return [patches[index] for index in indexes]
 
     def region(
@@ -79,12 +76,9 @@ def _origin_um(centre_um: Point, size_px: tuple[int, int], um_per_px: float) -> 
     return x, y
 
 
-def _crop(
-    photo: Colour, field: Field, item: CountedObject, side_px: int, span_um: float | None
-) -> Patch:
-    if span_um is None:
-        reach_um = np.abs(np.reshape(item.outline_um, (-1, 2)) - item.centre_um).max(initial=0)
-        span_um = max(MIN_SPAN_UM, 2 * CONTEXT * float(reach_um))
+def _crop(photo: Colour, field: Field, item: CountedObject, side_px: int) -> Patch:
+    reach_um = np.abs(np.reshape(item.outline_um, (-1, 2)) - item.centre_um).max(initial=0)
+    span_um = max(MIN_SPAN_UM, 2 * CONTEXT * float(reach_um))
     # Sampled no coarser than the photo and then averaged, or thin cell walls would drop out.
     fine_px = max(side_px, round(span_um / field.um_per_px))
     step_um = span_um / fine_px

@@ -10,7 +10,7 @@ from coenocount.lab.policy import LabPolicy
 from coenocount.lab.revision import Cause, Revision, Verdict
 from coenocount.lab.sample import Loading, Sample
 from coenocount.store.codec import REVISION
-from coenocount.store.context import context_of, strain_of
+from coenocount.store.context import MAX_POINTS, context_of, strain_of
 from coenocount.store.database import Database
 from coenocount.store.outbox import Outbox
 
@@ -50,6 +50,30 @@ class Ledger:
         return assess(sample, context_of(self.database, sample), self.policy)
 
     def revise(self, sample: Sample, cause: Cause, reason: str = "") -> Revision:
+        before = self._point(sample.id)
+        revision = self._append(sample, cause, reason)
+        for culture, at, _ in sorted(before ^ self._point(sample.id)):
+            self.reassess_next(culture, at)
+        return revision
+
+    def reassess_next(self, culture: str, after: float) -> None:
+        """The past of a culture changed, which may raise or settle doubts about what came next.
+
+        The first sample that was believed is the last to be looked at: later ones rest on it.
+        """
+        following = self.database.rows(
+            "SELECT id, cells_per_ml FROM samples WHERE culture = ? AND sampled_at > ? "
+            "AND state != 'void' ORDER BY sampled_at LIMIT ?",
+            *(culture, after, MAX_POINTS),
+        )
+        for sample_id, believed in following:
+            head = self.head(sample_id)
+            if _codes(self.assess(head.sample)) != _codes(head.verdict):
+                self._append(head.sample, "reassessed", "")
+            if believed is not None:
+                return
+
+    def _append(self, sample: Sample, cause: Cause, reason: str) -> Revision:
         self._index_proofs(sample)
         verdict = self.assess(sample)
         if sample.accepted and cause != "accepted" and self._has_new_flag(sample, verdict):
@@ -72,17 +96,10 @@ class Ledger:
             self.database.after_commit(self._outbox.changed.set)
         return revision
 
-    def reassess_next(self, culture: str | None, after: float) -> None:
-        """The past of a culture changed, which may raise or settle a doubt about what came next."""
-        record = self.database.value(
-            f"{HEADS} WHERE culture = ? AND sampled_at > ? AND state != 'void' "
-            "ORDER BY sampled_at LIMIT 1",
-            *(culture, after),
-        )
-        if record is not None:
-            head = REVISION.validate_json(record)
-            if _codes(self.assess(head.sample)) != _codes(head.verdict):
-                self.revise(head.sample, "reassessed")
+    def _point(self, sample_id: str) -> set[tuple[str, float, float]]:
+        """Where the sample lies on a culture's curve, if anywhere."""
+        sql = "SELECT culture, sampled_at, cells_per_ml FROM samples WHERE id = ?"
+        return {row for row in self.database.rows(sql, sample_id) if row[2] is not None}
 
     def _has_new_flag(self, sample: Sample, verdict: Verdict) -> bool:
         return not _codes(verdict) <= _codes(self.head(sample.id).verdict)

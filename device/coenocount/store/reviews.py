@@ -70,6 +70,11 @@ class Reviews:
         loading, analysis = _analysed(sample, loading_id)
         return _diluted(self._analyses.count(analysis, loading.last_edit), sample)
 
+    def published_squares(self, sample_id: str, loading_id: str) -> list[tuple[CountedSquare, int]]:
+        """Each square of `published_count`, with its cells."""
+        count = self.published_count(sample_id, loading_id)
+        return list(zip(count.squares, (cells for cells, _ in count.square_totals), strict=True))
+
     def draft_count(self, sample_id: str, loading_id: str) -> Count:
         """The objects with every saved edit, in the chamber's own dilution."""
         _, analysis = _analysed(self._ledger.head(sample_id).sample, loading_id)

@@ -87,9 +87,7 @@ class Samples:
                 return self._ledger.head(sample_id)
             if new.culture != old.culture and old.loadings:
                 self._ledger.revise(replace(old, state="void"), "moved", reason)
-            revision = self._ledger.revise(new, "corrected", reason)
-            self._reassess_after(old, new)
-            return revision
+            return self._ledger.revise(new, "corrected", reason)
 
     def finish(self, sample_id: str) -> Revision:
         with self._database.transaction():
@@ -112,9 +110,7 @@ class Samples:
             sample = self._ledger.live(sample_id)
             self._database.rows("DELETE FROM unanalysed WHERE sample = ?", sample_id)
             self._database.rows("DELETE FROM drafts WHERE sample = ?", sample_id)
-            revision = self._ledger.revise(replace(sample, state="void"), "voided", reason)
-            self._reassess_after(sample)
-            return revision
+            return self._ledger.revise(replace(sample, state="void"), "voided", reason)
 
     def get(self, sample_id: str) -> Revision:
         return self._ledger.head(sample_id)
@@ -203,7 +199,3 @@ class Samples:
         self._database.rows(sql, MOMENT.dump_json(now).decode(), sample.id)
         clock: ClockState = "synchronised" if now.synchronised else "unsynchronised"
         return replace(sample, sampled_at=sampled_at, clock=clock)
-
-    def _reassess_after(self, *samples: Sample) -> None:
-        for sample in samples:
-            self._ledger.reassess_next(sample.culture, sample.sampled_at.timestamp())
