@@ -21,6 +21,7 @@ from coenocount.cli import (
     monitor,
     sample,
     serve,
+    tui,
     watch,
 )
 from coenocount.cli.exits import reporting
@@ -37,6 +38,7 @@ for command in (
     count.count,
     identify.identify,
     batch.batch,
+    tui.tui,
     serve.serve,
     monitor.doctor,
     monitor.status,

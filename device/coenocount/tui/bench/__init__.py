@@ -1,0 +1,1 @@
+"""From a flask to its result."""

@@ -1,0 +1,125 @@
+"""The flasks on the bench, and the next step for each."""
+
+import time
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum
+
+from rich.text import Text
+
+from coenocount.lab.revision import Revision
+from coenocount.service.operations import Operations
+from coenocount.tui import look
+from coenocount.tui.look import ACCENT, BAD, FAINT, GOOD, WARN, fitted
+
+DORMANT = timedelta(days=14)  # a culture not sampled for this long moves to the end
+HOT_KEYS = "1234567890"
+ROOMY = 50
+
+
+class Step(Enum):
+    """The words are those of the Enter key."""
+
+    DRAW = "New sample"
+    FILL = "Chamber is filled"
+    WAIT = "Watch the timer"
+    PHOTOGRAPH = "Photograph"
+    FILL_AGAIN = "Filled again"
+    REVIEW = "Review"
+    FINISH = "Finish"
+
+
+@dataclass(frozen=True)
+class Flask:
+    """A row of the worklist: a sample in hand, or else a culture with its latest sample."""
+
+    culture: str | None
+    revision: Revision | None
+    in_hand: bool = False
+    in_review: bool = False
+    settled_at_s: float | None = None  # on the monotonic clock
+    hot_key: str = ""
+
+    @property
+    def left_s(self) -> float | None:
+        return None if self.settled_at_s is None else max(self.settled_at_s - time.monotonic(), 0)
+
+    @property
+    def step(self) -> Step:
+        if not self.in_hand or self.revision is None:
+            return Step.DRAW
+        sample, verdict = self.revision.sample, self.revision.verdict
+        if self.left_s is not None and sample.state == "open":
+            return Step.WAIT if self.left_s else Step.PHOTOGRAPH
+        if verdict.result is None:
+            return Step.FILL_AGAIN if sample.loadings else Step.FILL
+        has_objects = any(loading.analysis is not None for loading in sample.pooled)
+        if self.in_review or (verdict.flags and has_objects and not sample.accepted):
+            return Step.REVIEW
+        wanted = any(note.code == "load-again" for note in verdict.advice)
+        return Step.FILL_AGAIN if wanted else Step.FINISH
+
+
+def read_rack(operations: Operations) -> list[Flask]:
+    """In the order of the names, so that a row stays where its flask stands."""
+    work, now_s = operations.samples.worklist(), time.monotonic()
+    latest = {
+        culture.name: next(iter(operations.samples.history(culture.name, limit=1)), None)
+        for culture in operations.cultures.all()
+    }
+    drawn = {name: each.sample.sampled_at for name, each in latest.items() if each}
+    dormant = {name for name, at in drawn.items() if max(drawn.values()) - at > DORMANT}
+    names = sorted(latest, key=lambda name: (name in dormant, look.natural(name)))
+    hot_keys: dict[str | None, str] = dict(zip(names, HOT_KEYS, strict=False))
+    flasks = []
+    for name in [*names, None]:
+        items = [item for item in work if item.revision.sample.culture == name]
+        for item in items:
+            at_s = None if item.settling_left_s is None else now_s + item.settling_left_s
+            key = hot_keys.pop(name, "")
+            flasks.append(Flask(name, item.revision, True, item.in_review, at_s, key))
+        if name is not None and not items:
+            flasks.append(Flask(name, latest[name], hot_key=hot_keys.get(name, "")))
+    return flasks
+
+
+def header(width: int) -> Text:
+    return _columns(width, Text(), "Culture", Text("Drawn"), Text("Next"), Text("cells/mL"))
+
+
+def row(flask: Flask, width: int) -> Text:
+    revision = flask.revision
+    result = revision.verdict.result if revision else None
+    drawn = look.when(revision.sample.sampled_at) if revision else ""
+    number = Text(look.short(result.cells_per_ml) if result else "")
+    if revision and revision.verdict.flags and not revision.sample.accepted:
+        number = Text(f"{number}!", WARN)
+    state = _state(flask) if flask.in_hand or width >= ROOMY else number
+    name = "(blank)" if flask.culture is None else flask.culture
+    at = Text(drawn, "" if flask.in_hand else FAINT)
+    return _columns(width, Text(flask.hot_key, ACCENT), name, at, state, number)
+
+
+def _state(flask: Flask) -> Text:
+    match flask.step:
+        case Step.DRAW:
+            return Text()
+        case Step.FILL:
+            return Text("fill", "bold")
+        case Step.WAIT:
+            return Text(f"wait {look.countdown(flask.left_s or 0)}", ACCENT)
+        case Step.PHOTOGRAPH:
+            return Text("» photos", GOOD)
+        case Step.FILL_AGAIN if flask.revision and flask.revision.verdict.failure:
+            return Text("x refill", BAD)
+        case Step.FILL_AGAIN:
+            return Text("refill", "bold")
+        case Step.REVIEW:
+            return Text("! review", WARN)
+    return Text("finish", GOOD)
+
+
+def _columns(width: int, key: Text, name: str, drawn: Text, state: Text, number: Text) -> Text:
+    tail = [fitted(drawn, 6), fitted(state, 9), *([fitted(number, 8)] if width >= ROOMY else [])]
+    room = width - 2 - sum(column.cell_len + 1 for column in tail)
+    return Text(" ").join([fitted(key, 1), fitted(name, room), *tail])

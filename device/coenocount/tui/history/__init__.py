@@ -1,0 +1,1 @@
+"""A culture over time."""

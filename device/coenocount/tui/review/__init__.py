@@ -1,0 +1,1 @@
+"""Checking and correcting the objects of a count."""

@@ -1,0 +1,203 @@
+"""A page of crops, with a cursor and marks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid, Vertical
+from textual.message import Message
+
+from coenocount.counting.records import CountedObject
+from coenocount.counting.rules import Point
+from coenocount.service.records import Patch
+from coenocount.tui.look import CURSOR, FAINT, GOOD, fitted, spread, square_name
+from coenocount.tui.review.crops import crop
+from coenocount.tui.review.draft import Draft
+from coenocount.tui.review.order import describe
+from coenocount.tui.session import FAULTS, Session, ask, background
+from coenocount.tui.widgets.lines import Lines
+from coenocount.tui.widgets.picture import Picture
+
+TILE_SIZES = ((19, 7), (26, 10), (38, 15), (56, 20))  # least columns and rows, caption included
+PATCH_PX = 128
+PAGES_KEPT = (-1, 0, 1, 2)  # so that turning a page does not wait for the service
+
+
+class Tile(Vertical):
+    @dataclass
+    class Clicked(Message):
+        place: int
+
+    def __init__(self, session: Session, place: int) -> None:
+        super().__init__()
+        self.picture, self._place = Picture(session.graphics), place
+        self._caption = Lines(self._draw)
+        self._words: tuple[Text, str, str] = (Text(), "", "")
+        self._patch: Patch | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.picture
+        yield self._caption
+
+    def show(self, item: CountedObject | None, patch: Patch | None) -> None:
+        if patch is not self._patch:
+            self._patch = patch
+            self.picture.show(partial(crop, patch, item) if patch and item else None)
+
+    def label(self, left: Text, right: str = "", style: str = "") -> None:
+        if (left, right, style) != self._words:
+            self._words = left, right, style
+            self._caption.redraw()
+
+    def on_click(self) -> None:
+        self.post_message(self.Clicked(self._place))
+
+    def _draw(self, width: int, height: int) -> list[Text]:
+        left, right, style = self._words
+        roomy = left.cell_len + len(right) < width
+        line = spread(left, Text(right, FAINT), width) if roomy else fitted(left, width)
+        return [Text(line.plain, style) if style else line]
+
+
+class Gallery(Grid, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "move(-1)"),
+        Binding("right", "move(1)"),
+        Binding("up", "rows(-1)"),
+        Binding("down", "rows(1)"),
+        Binding("pageup", "pages(-1)"),
+        Binding("pagedown", "pages(1)"),
+        Binding("home", "move(-1000000)"),
+        Binding("end", "move(1000000)"),
+    ]
+
+    class Moved(Message):
+        pass
+
+    @dataclass
+    class Failed(Message):
+        words: str
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.order: list[int] = []  # indexes of objects
+        self.cursor = 0  # a place in the order
+        self.marked: set[int] = set()
+        self.seen: set[tuple[str, int]] = set()  # loading and object of each picture shown
+        self.tiles: list[Tile] = []
+        self._session, self._size_step, self._columns = session, 1, 1
+        self._draft: Draft | None = None
+        self._patches: dict[tuple[str, int, Point], Patch] = {}
+        self._fetching = False
+
+    @property
+    def chosen(self) -> int | None:
+        return self.order[self.cursor] if self.order else None
+
+    @property
+    def first(self) -> int:
+        return self.cursor - self.cursor % max(len(self.tiles), 1)
+
+    def fill(self, draft: Draft, order: list[int], cursor: int = 0) -> None:
+        self._draft, self.order, self.cursor, self.marked = draft, order, cursor, set()
+        self.action_move(0)
+
+    async def on_resize(self) -> None:
+        width, height = TILE_SIZES[self._size_step]
+        columns, rows = max(self.size.width // width, 1), max(self.size.height // height, 1)
+        if (columns, columns * rows) != (self._columns, len(self.tiles)):
+            self._columns = self.styles.grid_size_columns = columns
+            self.styles.grid_size_rows = rows
+            self.tiles = [Tile(self._session, place) for place in range(columns * rows)]
+            await self.remove_children()
+            await self.mount_all(self.tiles)
+            self.action_move(0)
+
+    async def resize_tiles(self, steps: int) -> None:
+        self._size_step = min(max(self._size_step + steps, 0), len(TILE_SIZES) - 1)
+        await self.on_resize()
+
+    def action_move(self, places: int) -> None:
+        self.cursor = max(0, min(self.cursor + places, len(self.order) - 1))
+        self.redraw()
+        self.post_message(self.Moved())
+
+    def action_rows(self, rows: int) -> None:
+        self.action_move(rows * self._columns)
+
+    def action_pages(self, pages: int) -> None:
+        self.action_move(self.first + pages * len(self.tiles) - self.cursor)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_pages(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_pages(-1)
+
+    def on_tile_clicked(self, event: Tile.Clicked) -> None:
+        if (place := self.first + event.place) == self.cursor and self.chosen is not None:
+            self.marked ^= {self.chosen}
+        self.action_move(place - self.cursor if place < len(self.order) else 0)
+
+    def redraw(self) -> None:
+        if (draft := self._draft) is None:
+            return
+        for place, tile in enumerate(self.tiles, self.first):
+            if place >= len(self.order):
+                tile.show(None, None)
+                tile.label(Text())
+                continue
+            index = self.order[place]
+            item, patch = draft.count.objects[index], self._patches.get(self._key(draft, index))
+            tile.show(item, patch)
+            self.seen.update([(draft.ids[1], index)] if patch else ())
+            here, marked = place == self.cursor, index in self.marked
+            signs = ("►" if here else " ") + "[*] " * marked
+            left = Text.assemble(signs, (describe(item), "bold"), (" √" * item.corrected, GOOD))
+            right = "" if item.corrected else f"{item.probability:.0%} "
+            right += (
+                "" if item.square is None else f"{square_name(draft.count.squares[item.square])} "
+            )
+            tile.label(left, right, CURSOR if here else "black on yellow" if marked else "")
+        if not self._fetching and self._missing(draft, PAGES_KEPT):
+            self._fetching = True
+            background(self, self._fetch)
+
+    def _key(self, draft: Draft, index: int) -> tuple[str, int, Point]:
+        """After an undo, an added object's index can pass to another."""
+        return draft.ids[1], index, draft.count.objects[index].centre_um
+
+    def _near(self, pages: Sequence[int]) -> list[int]:
+        starts = (self.first + page * len(self.tiles) for page in pages)
+        return [
+            i for start in starts if start >= 0 for i in self.order[start : start + len(self.tiles)]
+        ]
+
+    def _missing(self, draft: Draft, pages: Sequence[int]) -> list[int]:
+        return [
+            index for index in self._near(pages) if self._key(draft, index) not in self._patches
+        ]
+
+    async def _fetch(self) -> None:
+        try:
+            while (draft := self._draft) and (
+                wanted := self._missing(draft, [0]) or self._missing(draft, PAGES_KEPT)
+            ):
+                keys = [self._key(draft, index) for index in wanted]
+                patches = await ask(
+                    self._session.operations.pictures.crops, *draft.ids, wanted, PATCH_PX
+                )
+                near = set(self._near(PAGES_KEPT))
+                self._patches = {
+                    key: patch for key, patch in self._patches.items() if key[1] in near
+                }
+                self._patches.update(zip(keys, patches, strict=True))
+                self.redraw()
+        except FAULTS as fault:
+            self.post_message(self.Failed(str(fault)))
+        finally:
+            self._fetching = False

@@ -1,0 +1,222 @@
+"""The review of a sample: a gallery for each of its loadings, then one new revision."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from coenocount.figures import concentration
+from coenocount.lab.revision import Revision
+from coenocount.store.reviews import Change
+from coenocount.tui import result
+from coenocount.tui.look import ACCENT, FAINT, STRONG, WARN, spread
+from coenocount.tui.page import flow
+from coenocount.tui.review.draft import Draft
+from coenocount.tui.review.editing import EditingPage
+from coenocount.tui.review.gallery import Gallery
+from coenocount.tui.review.order import (
+    EVERYTHING,
+    Filter,
+    class_filters,
+    least_certain_first,
+    square_filters,
+)
+from coenocount.tui.review.square import SquarePage
+from coenocount.tui.session import Session, ask
+from coenocount.tui.widgets.dialogs import Choice, Menu
+from coenocount.tui.widgets.lines import Lines
+
+
+class ReviewPage(EditingPage):
+    """Ends with the new revision, or with None while the edits are only saved."""
+
+    name_shown = "Review"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "next_page", "Next page", tooltip="These are right: next page"),
+        Binding("space", "mark", "Mark", tooltip="Mark several, to set them with one key"),
+        Binding("a", "accept", "Accept", tooltip="Accept the count, and publish it"),
+        Binding("s", "square", "Square", tooltip="Look at the square: add, exclude"),
+        Binding("slash", "filter", "Filter", tooltip="Filter by class, reject reason or square"),
+        Binding("tab", "next_class", "Next class", show=False, priority=True),
+        Binding("l", "next_loading", "Next loading", show=False),
+        Binding("plus", "tiles(1)", "Larger pictures", show=False),
+        Binding("minus", "tiles(-1)", "Smaller pictures", show=False),
+        Binding("escape", "back", "Back", tooltip="Clear the marks, or leave; edits are saved"),
+    ]
+
+    def __init__(self, session: Session, revision: Revision) -> None:
+        super().__init__(session)
+        self.gallery = Gallery(session)
+        self._revision, self._filter = revision, EVERYTHING
+        self._loadings = [each.id for each in revision.sample.pooled if each.analysis is not None]
+        self._opened: set[str] = set()
+        self._place = Lines(self._draw_place, id="place")
+
+    def compose_body(self) -> ComposeResult:
+        yield self.totals
+        yield self._place
+        with Horizontal():
+            yield self.gallery
+            yield self.side
+
+    def on_mount(self) -> None:
+        self.action_next_loading()
+
+    def hints(self) -> list[tuple[str, str]]:
+        words = dict(super().hints())
+        order = ("1-9", "d", "f", "u", "space", "s", "a", "slash", "enter", "r", "y", "escape")
+        return [(key, words[key]) for key in order]
+
+    def take_targets(self) -> Sequence[int]:
+        gallery = self.gallery
+        marked, chosen, gallery.marked = sorted(gallery.marked), gallery.chosen, set()
+        gallery.action_move(0 if marked else 1)
+        return marked or ([] if chosen is None else [chosen])
+
+    def chosen_square(self) -> int | None:
+        chosen = self.gallery.chosen
+        return (
+            self.draft.count.objects[chosen].square if self.draft and chosen is not None else None
+        )
+
+    def redraw(self) -> None:
+        super().redraw()
+        if self.draft and max(self.gallery.order, default=-1) >= len(self.draft.count.objects):
+            self._apply(self._filter, self.gallery.cursor)  # an addition was undone
+        self.gallery.redraw()
+
+    def reveal(self, change: Change) -> None:
+        order = self.gallery.order
+        if places := [order.index(index) for index in change.objects if index in order]:
+            self.gallery.action_move(min(places) - self.gallery.cursor)
+        elif not change.objects:  # a square, or an addition
+            self._apply(self._filter, self.gallery.cursor)
+
+    def on_gallery_moved(self) -> None:
+        self._place.redraw()
+        self.side.redraw()
+
+    def on_gallery_failed(self, event: Gallery.Failed) -> None:
+        self.say(event.words, error=True)
+
+    def action_next_page(self) -> None:
+        if self.gallery.first + len(self.gallery.tiles) < len(self.gallery.order):
+            self.gallery.action_pages(1)
+        else:
+            self.say("That was the last page. Press a to accept, or s to look for missed ones.")
+
+    def action_mark(self) -> None:
+        if self.gallery.chosen is not None:
+            self.gallery.marked ^= {self.gallery.chosen}
+            self.gallery.action_move(1)
+
+    async def action_tiles(self, steps: int) -> None:
+        await self.gallery.resize_tiles(steps)
+
+    def action_next_class(self) -> None:
+        filters = list(class_filters(self.draft.count)) if self.draft else [EVERYTHING]
+        after = filters.index(self._filter) + 1 if self._filter in filters else 0
+        self._apply(filters[after % len(filters)])
+
+    @flow
+    async def action_filter(self) -> None:
+        if self.draft:
+            filters = class_filters(self.draft.count) | square_filters(self.draft.count)
+            choices = [
+                Choice(each.name, each, aside=str(number)) for each, number in filters.items()
+            ]
+            if chosen := await self.show(Menu("Show", choices)):
+                self._apply(chosen)
+
+    @flow
+    async def action_square(self) -> None:
+        if (draft := self.draft) is None:
+            return
+        chosen, before = self.gallery.chosen, draft.count
+        point_um = None if chosen is None else before.objects[chosen].centre_um
+        square = self._filter.square or self.chosen_square() or 0
+        await self.show(SquarePage(self.session, draft, square, point_um))
+        if (draft.count.squares, len(draft.count.objects)) != (before.squares, len(before.objects)):
+            self._apply(self._filter, self.gallery.cursor)
+        self.redraw()
+
+    @flow
+    async def action_next_loading(self) -> None:
+        after = self._loadings.index(self.draft.ids[1]) + 1 if self.draft else 0
+        await self._open(self._loadings[after % len(self._loadings)])
+
+    @flow
+    async def action_accept(self) -> None:
+        """Accepting vouches for every loading, so each must have been in view."""
+        sample, reviews = self._revision.sample, self.operations.reviews
+        done = self._opened | {loading.id for loading in sample.pooled if loading.reviewed}
+        unseen = [each for each in self._loadings if each not in done]
+        if unseen or self.draft is None:
+            await self._open(unseen[0] if unseen else self._loadings[0])
+            self.say("Check this loading too, then press a again.")
+            return
+        await self.draft.refetch()
+        choices = [Choice("Accept, and finish the sample", "finish", "a")]
+        if sample.state == "open":
+            choices.append(Choice("Accept, and keep it open for another loading", "keep", "k"))
+        choices.append(Choice("Publish the corrections without accepting", "publish", "p"))
+        title = f"Accept {result.name_of(sample)}"
+        match await self.show(Menu(title, choices, self._summary(self.draft))):
+            case "publish":
+                self.leave(await ask(reviews.publish, sample.id))
+            case str(how):
+                seen = self._revision.number
+                self.leave(await ask(reviews.accept, sample.id, how == "finish", seen))
+
+    def action_back(self) -> None:
+        if self.gallery.marked:
+            self.gallery.marked = set()
+            self.gallery.action_move(0)
+        else:
+            self._close()
+
+    @flow
+    async def _close(self) -> None:
+        if self.draft:
+            await self.draft.saved()
+        self.leave()
+
+    async def _open(self, loading_id: str) -> None:
+        ids = self._revision.sample.id, loading_id
+        if self.draft:
+            await self.draft.saved()
+        self.draft = Draft(self.operations, *ids, await ask(self.operations.reviews.get, *ids))
+        self._opened.add(loading_id)
+        self._apply(EVERYTHING)
+        self.redraw()
+
+    def _apply(self, chosen: Filter, cursor: int = 0) -> None:
+        if self.draft:
+            self._filter = chosen
+            self.gallery.fill(self.draft, least_certain_first(self.draft.count, chosen), cursor)
+
+    def _summary(self, draft: Draft) -> Text:
+        lines = [
+            Text.assemble(
+                (f"{when:<8}", FAINT), (concentration(found.cells_per_ml, "cells"), STRONG)
+            )
+            for when, verdict in (("Was", self._revision.verdict), ("Now", draft.review.preview))
+            if (found := verdict.result)
+        ]
+        lines.append(Text(f"You have had {len(self.gallery.seen):,} objects in view."))
+        lines += [Text(f"! {flag.message}", WARN) for flag in draft.review.preview.flags]
+        lines.append(Text("A controller may act on an accepted count once it is finished."))
+        return Text("\n").join(lines)
+
+    def _draw_place(self, width: int, height: int) -> list[Text]:
+        if self.draft is None:
+            return [Text("Opening the count...", FAINT)]
+        gallery, loading = self.gallery, self._loadings.index(self.draft.ids[1]) + 1
+        which = f", loading {loading} of {len(self._loadings)}" * (len(self._loadings) > 1)
+        marked = f"{len(gallery.marked)} marked  " * bool(gallery.marked)
+        place = f"{gallery.cursor + 1:,} of {len(gallery.order):,}" if gallery.order else "none"
+        right = Text.assemble((marked, WARN), (self._filter.name, ACCENT), f": {place}")
+        return [spread(Text(result.name_of(self._revision.sample) + which), right, width)]
