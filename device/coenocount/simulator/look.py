@@ -37,10 +37,11 @@ class Look:
     dimple: float = 0.0  # darkens the very centre
     septum: float = 0.0  # where two cells of a coenobium meet
     lensing: float = 0.0  # how strongly the cell gathers or spreads light when out of focus
+    caustic: float = 0.0  # the light that it gathers along its axis even in focus
 
     @property
     def contrast(self) -> float:
-        return max(self.pigment, 0.6 * abs(self.rim), 0.7 * self.glow)
+        return max(self.pigment, 0.6 * abs(self.rim), 0.7 * self.glow, 0.5 * self.caustic)
 
     def contrast_under(self, blur_um: float) -> float:
         """Roughly what is left of the contrast once blur has washed out a thin rim."""
@@ -57,19 +58,25 @@ class Look:
             rim=self.rim * factor(rng, spread),
             halo=self.halo * factor(rng, spread),
             glow=self.glow * factor(rng, 1.5 * spread),
+            caustic=self.caustic * factor(rng, 2 * spread),
             dimple=self.dimple * rng.uniform(0, 1.5),
         )
 
 
 # No colony is clear, as a clear Scenedesmus is an empty wall.
-COLONY_STYLES = {"pigmented": 0.55, "rimmed": 0.28, "faint": 0.11, "glowing": 0.06}
+COLONY_STYLES = {"pigmented": 0.46, "lens": 0.24, "rimmed": 0.19, "faint": 0.08, "glowing": 0.03}
 SINGLE_STYLES = {"pigmented": 0.25, "rimmed": 0.22, "faint": 0.2, "clear": 0.15, "glowing": 0.18}
 
 
 def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Look:
     """A look in one of the styles, for cells of about the given width."""
     style = pick(rng, styles)
-    if style == "pigmented":
+    caustic = 0.0
+    if style == "lens":
+        pigment = log_uniform(rng, 0.15, 0.9)
+        rim, glow = rng.uniform(0.05, 0.4), pigment * sometimes(rng, 0.5, 0.1, 0.7)
+        caustic = rng.uniform(0.4, 1.2) * (0.3 + pigment)
+    elif style == "pigmented":
         pigment = log_uniform(rng, 0.25, 1.3)
         rim, glow = sometimes(rng, 0.8, 0, 0.55), pigment * sometimes(rng, 0.5, 0.1, 0.8)
     elif style == "rimmed":
@@ -85,10 +92,10 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
         pigment = sometimes(rng, 0.3, 0, 0.15)
         rim, glow = sometimes(rng, 0.85, 0.15, 0.9), rng.uniform(0.25, 0.7) + pigment
     tints = {GREEN: 4.0, LUGOL_BROWN: 2.0, STARVED_YELLOW: 2.0, STAIN_BLUE: 1.0, COLOURLESS: 1.0}
-    look = Look(pigment, pick(rng, tints), rim=rim, glow=glow)
+    look = Look(pigment, pick(rng, tints), rim=rim, glow=glow, caustic=caustic)
     contrast, size = min(look.contrast, 0.7), (width_um / 4.5) ** 0.7
     # Cells seen by their rim alone must keep it where they meet, or nobody could count them.
-    filled = pigment - glow > max(0.15, 0.4 * rim)
+    filled = pigment - glow - caustic > max(0.15, 0.4 * rim)
     joins = {"rim": 4.0, "dark": 1.0} | ({"bright": 3.5, "faint": 1.0} if filled else {})
     septum = {
         "rim": rim * rng.uniform(0.7, 1.4),
@@ -96,11 +103,12 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
         "bright": -pigment * rng.uniform(0.2, 0.9),
         "faint": rim * rng.uniform(0.2, 0.6),
     }[pick(rng, joins)]
+    texture = contrast * rng.uniform(0.2, 1)
     return replace(
         look,
-        dome=rng.uniform(0.5 if abs(septum) < 0.25 * contrast else 0, 1),
-        mottle=contrast * sometimes(rng, 0.85, 0.05, 0.45),
-        granules=contrast * sometimes(rng, 0.6, 0.08, 0.7),
+        dome=rng.uniform(*((0, 0.5) if caustic else (0.5 * (abs(septum) < 0.25 * contrast), 1))),
+        mottle=texture * sometimes(rng, 0.85, 0.05, 0.5),
+        granules=texture * sometimes(rng, 0.6, 0.08, 0.8),
         grain_um=log_uniform(rng, 0.45, 1.2) * size**0.6,
         pyrenoid=contrast * sometimes(rng, 0.65, 0.2, 1.0) * pick(rng, {-1: 0.7, 1: 0.3}),
         clear_patch=sometimes(rng, 0.4, 0.2, 0.9),
@@ -110,7 +118,7 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
         glow_reach=rng.uniform(0.7, 1) if style == "glowing" else rng.uniform(0.35, 0.95),
         dimple=glow * sometimes(rng, 0.4 if styles is SINGLE_STYLES else 0.0, 0.4, 1.3),
         septum=septum,
-        lensing=contrast * sometimes(rng, 0.7, 0, 1.0),
+        lensing=contrast * sometimes(rng, 0.7, 0, 0.4 if caustic else 1.0),
     )
 
 

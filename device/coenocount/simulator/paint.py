@@ -199,6 +199,10 @@ def _seen(canvas: _Canvas, layers: Floats, view: View) -> Sprite:
         # Out of focus, a thick cell moves light from its edge to its middle, or the other way.
         spread = blurred(thickness, max(0.22 * thing.body[0].width_um / step_um, 1))
         absorbance -= 2 * thing.look.lensing * view.defocus * (thickness - spread)
+    if thing.look.caustic:
+        width_px = thing.body[0].width_um / step_um
+        near, far = (blurred(thickness, max(share * width_px, 0.7)) for share in (0.16, 0.28))
+        absorbance -= 4 * thing.look.caustic * (near - far - 0.05 * thickness)
     if view.relief:
         towards = view.light_angle - thing.angle
         cos, sin = math.cos(towards), math.sin(towards)
