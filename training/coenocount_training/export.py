@@ -14,8 +14,8 @@ from skl2onnx.algebra.onnx_ops import (
     OnnxExp,
     OnnxGemm,
     OnnxMatMul,
-    OnnxReduceSumSquare,
     OnnxMul,
+    OnnxReduceSumSquare,
 )
 from skl2onnx.common.data_types import FloatTensorType
 from sklearn.covariance import LedoitWolf

@@ -15,7 +15,7 @@ from coenocount_training.scenes import random_scene
 from coenocount_training.scores import Scores
 from coenocount_training.svm import fit_classifier, verdicts
 
-_FINDER, _SVM, _TEST = range(3)  # no two of them draw the same scene
+_FINDER, _SVM, _TEST, OWN_SCENES = range(4)  # no two of them draw the same scene
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,10 @@ def make_load(
     things += _foreign_cells(rng, how_many(coenobia_per_mm2 * culture.foreign))
     walls = how_many(coenobia_per_mm2 * culture.empty_walls)
     things += [make_empty_walls(rng, culture) for _ in range(walls)]
-    things += [make_debris(rng, SHORTEST_UM[culture.profile]) for _ in range(how_many(culture.debris_per_mm2))]
+    things += [
+        make_debris(rng, SHORTEST_UM[culture.profile])
+        for _ in range(how_many(culture.debris_per_mm2))
+    ]
     things += [make_bubble(rng) for _ in range(how_many(culture.bubbles_per_mm2))]
     settled = _settle(rng, culture, things, anywhere(len(things)))
     specks = make_specks(rng, anywhere(how_many(culture.specks_per_mm2)))

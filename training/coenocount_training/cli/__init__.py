@@ -12,8 +12,10 @@ from coenocount_training.cli import (
     compare,
     dilutions,
     fit,
+    own,
     paper_model,
     predict,
+    rebuild,
     reproduce,
 )
 
@@ -26,6 +28,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    own.own,
+    rebuild.rebuild,
     agreement.agreement,
     dilutions.dilutions,
     fit.fit,

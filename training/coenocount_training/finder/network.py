@@ -43,7 +43,10 @@ class Network(nn.Module):
             _layer(coarse, middle, 1),
         )
         self.back_to_quarters = nn.Sequential(
-            _Residual(middle), *([_Residual(middle)] * _MORE), _layer(middle, 4 * fine, 1), nn.PixelShuffle(2)
+            _Residual(middle),
+            *([_Residual(middle)] * _MORE),
+            _layer(middle, 4 * fine, 1),
+            nn.PixelShuffle(2),
         )
         self.back_to_halves = _layer(fine, 32)
         self.head = nn.Conv2d(32, 4 * len(Maps._fields), 1)

@@ -1,0 +1,64 @@
+"""One HTML page on a new model: its mistakes, and how it compares with the current one."""
+
+import base64
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.metrics import confusion_matrix
+
+from coenocount.vision.objects.classes import numbers_of
+from coenocount.vision.objects.features import expected_cells
+from coenocount_training.card import TEMPLATES, Card
+from coenocount_training.own.fitting import Outcome
+from coenocount_training.own.labels import class_name
+from coenocount_training.own.specimens import Specimens
+from coenocount_training.scores import Scores, in_class_order
+
+_MISTAKES_SHOWN = 36
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    picture: str  # a JPEG in base 64, or nothing
+    labelled: str
+    said: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    version: str
+    current_version: str
+    scores: Scores
+    current: Scores
+
+    @property
+    def better(self) -> bool:
+        return self.scores.cell_error < self.current.cell_error
+
+
+def report_html(own: Specimens, outcome: Outcome, card: Card, comparison: Comparison) -> str:
+    truth = own.examples[own.first_rows]
+    classes = in_class_order(np.concatenate([truth.labels, outcome.labels]))
+    cells = numbers_of(outcome.labels, expected_cells(truth.features))[0]
+    harm = (np.abs(cells - truth.cells) + 0.5) * outcome.probabilities
+    wrong = np.flatnonzero(outcome.labels != truth.labels)
+    mistakes = [
+        Mistake(
+            own.names[k],
+            base64.b64encode(own.pictures[k]).decode(),
+            class_name(truth.labels[k], truth.cells[k]),
+            class_name(outcome.labels[k], cells[k]),
+            outcome.probabilities[k],
+        )
+        for k in wrong[np.argsort(-harm[wrong])][:_MISTAKES_SHOWN]
+    ]
+    return TEMPLATES.get_template("own-model.html").render(
+        card=card,
+        comparison=comparison,
+        classes=classes,
+        confusion=confusion_matrix(truth.labels, outcome.labels, labels=classes).tolist(),
+        mistakes=mistakes,
+        wrong=len(wrong),
+    )
