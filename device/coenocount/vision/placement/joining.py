@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +13,6 @@ from coenocount.vision.geometry import Ruling
 from coenocount.vision.placement.mosaic import Mosaic
 from coenocount.vision.placement.pose import Pose
 from coenocount.vision.placement.sensor import camera_turns
-from coenocount.vision.placement.squares import whole_squares
 from coenocount.vision.placement.votes import Vote, propose, vote
 
 CONFIRMED_SCORE = math.log(1e6)  # two photos have some hundred poses, so chance passes 1 in 10,000
@@ -27,7 +27,15 @@ class _Option:
     fixed: Mosaic
     moving: Mosaic
     pose: Pose
-    vote: Vote
+    prior: float = 0.0
+
+    @cached_property
+    def vote(self) -> Vote:
+        return vote(self.fixed, self.moving, self.pose)
+
+    @property
+    def score(self) -> float:
+        return self.prior + self.vote.score
 
     @property
     def fits_edges(self) -> bool:
@@ -56,8 +64,8 @@ def join(mosaics: list[Mosaic], rulings: Sequence[Ruling], separate: bool) -> li
                 options[pair] = _allowed_by_edges(*pair, rulings)
             if all(option.vote.disagrees for option in options[pair]):
                 raise _different_loads(*pair)
-            if option := _settled(options[pair]):
-                mosaics = option.applied(mosaics, confirmed=option.vote.score >= SETTLED_ODDS)
+            if option := _settled(options[pair], len(mosaics)):
+                mosaics = option.applied(mosaics, confirmed=option.score >= SETTLED_ODDS)
                 break
         else:
             for pair in pairs:
@@ -69,20 +77,17 @@ def join(mosaics: list[Mosaic], rulings: Sequence[Ruling], separate: bool) -> li
 
 def _by_objects(others: list[Mosaic], moving: Mosaic) -> _Option | None:
     needed = CONFIRMED_SCORE + math.log(len(others))
-    options = [
-        _Option(others[k], moving, pose, vote(others[k], moving, pose))
-        for k, pose in propose(others, moving, PROPOSALS)
-    ]
-    options = [each for each in options if each.vote.score >= needed and not each.vote.disagrees]
+    options = [_Option(others[k], moving, pose) for k, pose in propose(others, moving, PROPOSALS)]
+    options = [each for each in options if each.score >= needed and not each.vote.disagrees]
     if not options:
         return None
-    best, *rest = sorted(options, key=lambda each: -each.vote.score)
+    best, *rest = sorted(options, key=lambda each: -each.score)
     # Objects confirm only one pose. What confirms two is a pattern that repeats with the ruling.
-    if any(each.fixed is best.fixed and each.vote.score > best.vote.score / 2 for each in rest):
+    if any(each.fixed is best.fixed and each.score > best.score / 2 for each in rest):
         return None
     if best.fits_edges:
         return best
-    if best.vote.score < 2 * needed:
+    if best.score < 2 * needed:
         return None
     raise Refusal(
         "edges-conflict",
@@ -96,29 +101,28 @@ def _freedom(pair: tuple[Mosaic, Mosaic]) -> int:
 
 
 def _allowed_by_edges(fixed: Mosaic, moving: Mosaic, rulings: Sequence[Ruling]) -> list[_Option]:
-    """The ruling looks the same after a quarter turn, so only objects can speak for one."""
+    """Those that objects propose come first, and then the furthest, which are quickest to judge."""
     turns = camera_turns(*(rulings[next(iter(each.poses))] for each in (fixed, moving)))
-    options = [
-        _Option(fixed, moving, pose, vote(fixed, moving, pose))
-        for pose in sorted(fixed.extent.poses_for(moving.extent, turns))
+    proposed = [pose for _, pose in propose([fixed], moving, PROPOSALS)]
+    poses = sorted(
+        fixed.extent.poses_for(moving.extent, turns),
+        key=lambda pose: (pose not in proposed, -abs(pose.columns) - abs(pose.rows), pose),
+    )
+    # The ruling looks the same after a quarter turn, so only objects can speak for one.
+    turned = (_Option(fixed, moving, pose, TURN_PRIOR) for pose in proposed if pose.turns != turns)
+    return [
+        *(option for option in turned if option.fits_edges and option.score > 0),
+        *(_Option(fixed, moving, pose) for pose in poses),
     ]
-    for _, pose in propose([fixed], moving, PROPOSALS):
-        if pose.turns != turns:
-            plain = vote(fixed, moving, pose)
-            turned = Vote(plain.score + TURN_PRIOR, plain.drifts_um, plain.misses)
-            option = _Option(fixed, moving, pose, turned)
-            if turned.score > 0 and option.fits_edges:
-                options.append(option)
-    return options
 
 
-def _settled(options: list[_Option]) -> _Option | None:
-    best, *rest = sorted(options, key=lambda each: -each.vote.score)
-    against = np.logaddexp.reduce([-np.inf, *(each.vote.score for each in rest)])
-    if best.vote.disagrees or best.vote.score - against < SETTLED_ODDS:
+def _settled(options: list[_Option], mosaics: int) -> _Option | None:
+    """Different loads refute every wide overlap, so being the last one left is not enough."""
+    if len(options) > 1 and all(each.score < LEAST_SUPPORT for each in options[:PROPOSALS]):
         return None
-    # Different loads refute every wide overlap too, so being the last one left is not enough.
-    if rest and best.vote.score < LEAST_SUPPORT:
+    best, *rest = sorted(options, key=lambda each: -each.score)
+    against = np.logaddexp.reduce([-np.inf, *(each.score for each in rest)])
+    if best.vote.disagrees or best.score - against < SETTLED_ODDS + math.log(mosaics - 1):
         return None
     return best if best.fixed.overlaps(best.moving, best.pose) else None
 
@@ -127,10 +131,7 @@ def _lies_apart(option: _Option) -> bool:
     """Whether the two may lie like this and have no square in common."""
     if option.vote.disagrees:
         return False
-    mine, theirs = (
-        whole_squares(each.views, each.extent.squares) for each in (option.fixed, option.moving)
-    )
-    return not mine & {option.pose.move_square(*square) for square in theirs}
+    return not option.fixed.whole & {option.pose.move_square(*each) for each in option.moving.whole}
 
 
 def _names(*mosaics: Mosaic) -> str:

@@ -7,8 +7,9 @@ import numpy as np
 
 from coenocount.arrays import Floats, Points
 from coenocount.vision.placement.blobs import Blobs
-from coenocount.vision.placement.central import Extent
+from coenocount.vision.placement.central import Extent, Index
 from coenocount.vision.placement.pose import Pose
+from coenocount.vision.placement.squares import whole_squares
 from coenocount.vision.placement.view import View, depths_um
 
 
@@ -41,6 +42,10 @@ class Mosaic:
     def blobs_per_um2(self) -> float:
         box_um2 = float(np.prod(self.bounds_um[1] - self.bounds_um[0]))
         return (len(self.blobs) + 1) / min(box_um2, sum(view.area_um2 for view in self.views))
+
+    @cached_property
+    def whole(self) -> set[Index]:
+        return whole_squares(self.views, self.extent.squares)
 
     def overlaps(self, other: "Mosaic", pose: Pose) -> bool:
         moved = [view.moved(pose) for view in other.views]

@@ -50,7 +50,10 @@ def find_dust_and_copies(
     unmoved, dust = _unmoved_pairs(rulings), np.zeros(len(every), bool)
     blobs_per_um2 = max(len(each) / view.area_um2 for each, view in zip(blobs, views, strict=True))
     while True:
-        copies = _copies(unmoved, photo, apart_um, every.firm & ~dust, blobs_per_um2)
+        telling = every.firm & ~dust
+        copies = _copies(
+            _comparable(unmoved, rulings, photo[telling]), photo, apart_um, telling, blobs_per_um2
+        )
         distinct = [k for k in range(len(blobs)) if k not in copies]
         exposed = _witnessed(same_pixels[:, distinct])
         if not (exposed & ~dust).any():
@@ -63,6 +66,20 @@ def find_dust_and_copies(
     chance = _dust_chance(every, dust, checked, DUST_OVERLOOKED ** (len(distinct) - 1))
     chance[(chance > 0.5) & _witnessed(apart_um[:, distinct] <= REACH_UM)] = 1
     return [replace(each, dust=chance[photo == k]) for k, each in enumerate(blobs)], copies
+
+
+def _comparable(
+    unmoved: dict[tuple[int, int], Pose], rulings: Sequence[Ruling], telling_photos: Ints
+) -> dict[tuple[int, int], Pose]:
+    """Empty tiles of a sparse load look alike, and to drop them as copies would raise the count."""
+    told = set(telling_photos.tolist())
+    return {
+        (a, b): pose
+        for (a, b), pose in unmoved.items()
+        if not told
+        or told & {a, b}
+        or np.array_equal(rulings[a].to_px.coefficients, rulings[b].to_px.coefficients)
+    }
 
 
 def _copies(

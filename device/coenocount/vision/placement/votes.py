@@ -39,6 +39,9 @@ class Vote:
 
 def vote(fixed: Mosaic, moving: Mosaic, pose: Pose) -> Vote:
     """Each side looks for its firm blobs in the other; the score is the mean of the two."""
+    their_box_um = np.sort(pose(moving.bounds_um), axis=0)
+    if (their_box_um[0] > fixed.bounds_um[1]).any() or (their_box_um[1] < fixed.bounds_um[0]).any():
+        return Vote(0.0, np.empty(0), 0.0)
     sides = _look_for(moving, fixed, pose), _look_for(fixed, moving, pose.inverse())
     distance_um, odds, dust = (np.concatenate(part) for part in zip(*sides, strict=True))
     score = np.log(dust + (1 - dust) * odds).sum() / 2
