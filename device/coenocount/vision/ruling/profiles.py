@@ -39,7 +39,7 @@ def sample(
     lit = view.shows(*(frames[:, axis] @ _basis(1) for axis in (0, 1)))
     summed = 3 if reading is Reading.FAINT else 1
     rows = _rows(view, frames, 5 * summed).reshape(5, summed, *lit.shape).sum(1, dtype=np.int16)
-    upward = polarity * (rows.max(axis=0) if reading is Reading.CROWDED else _median_of_five(*rows))
+    upward = polarity * (rows.max(axis=0) if reading is Reading.CROWDED else median_of_five(*rows))
     if not lit.all():
         # Beside the rim a triple line fills most of what is lit, so the median would be on it.
         ranked = np.sort(np.where(lit, upward, upward.max()), axis=1)
@@ -67,7 +67,7 @@ def _basis(rows: int) -> Floats:
     return np.stack(np.broadcast_arrays(np.float32(1), ACROSS_UM, along_um)).reshape(3, -1)
 
 
-def _median_of_five(a: Floats, b: Floats, c: Floats, d: Floats, e: Floats) -> Floats:
+def median_of_five(a: Floats, b: Floats, c: Floats, d: Floats, e: Floats) -> Floats:
     low = np.maximum(np.minimum(a, b), np.minimum(c, d))
     high = np.minimum(np.maximum(a, b), np.maximum(c, d))
     return np.asarray(np.maximum(np.minimum(low, high), np.minimum(np.maximum(low, high), e)))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from coenocount.arrays import Floats, Grey, Ints
+from coenocount.vision.ruling.profiles import median_of_five
 from coenocount.vision.ruling.view import View, halve, to_level
 
 # Every scale is searched at the size where its pitch is one of these. There the three lines of a
@@ -136,11 +137,12 @@ def _strips(image: Grey) -> Floats:
 
 
 def _ridges(strips: Floats) -> Grey:
-    """Height above the higher flank, where it lasts for three strips: no edge or cell does."""
+    """Height above the higher flank, in most of five strips: no edge or cell lasts so long."""
     padded = cv2.copyMakeBorder(strips, 0, 0, FLANK_PX, FLANK_PX, cv2.BORDER_REPLICATE)
     height = strips - np.maximum(padded[:, : -2 * FLANK_PX], padded[:, 2 * FLANK_PX :])
     ridges = cv2.dilate(np.maximum(height, 0), np.ones((1, 3), np.uint8))
-    return cv2.erode(ridges, np.ones((3, 1), np.uint8))
+    padded = cv2.copyMakeBorder(ridges, 2, 2, 0, 0, cv2.BORDER_CONSTANT)
+    return median_of_five(*(padded[k : k + len(ridges)] for k in range(5)))
 
 
 def _combs(ridges: Grey) -> Grey:
