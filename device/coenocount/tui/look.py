@@ -55,7 +55,8 @@ def when(at: datetime) -> str:
 
 def day_and_time(at: datetime) -> str:
     local = at.astimezone()
-    return f"{local:%d %b %H:%M}" if local.year == datetime.now().year else f"{local:%d %b %Y}"
+    recent = abs(local - datetime.now().astimezone()).days < 330
+    return f"{local:%d %b %H:%M}" if recent else f"{local:%d %b %Y}"
 
 
 def square_name(square: CountedSquare) -> str:
@@ -70,6 +71,7 @@ def plural(number: int, thing: str) -> str:
 def fitted(text: Text | str, width: int, style: str = "") -> Text:
     """Exactly so wide. A tilde shows that it was cut."""
     line = Text(text, style) if isinstance(text, str) else text.copy()
+    line.rstrip_end(width)
     if line.cell_len > width:
         line.truncate(max(width - 1, 0), overflow="crop", pad=True)
         line.append("~")

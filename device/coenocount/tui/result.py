@@ -73,13 +73,13 @@ def basis(verdict: Verdict) -> Text:
     return Text(f"{result.cells:,} cells, {result.coenobia:,} coenobia, {loadings}")
 
 
-def notes(verdict: Verdict, width: int) -> list[Text]:
+def notes(verdict: Verdict, width: int, advise: bool = True) -> list[Text]:
     """The gravest first, each with what to do about it."""
     failures = [verdict.failure] if verdict.failure else []
     kinds = (
         ("x Failed ", BAD, failures),
         ("! ", WARN, verdict.flags),
-        ("» ", ACCENT, verdict.advice),
+        ("» ", ACCENT, verdict.advice if advise else ()),
     )
     return [
         line
@@ -102,7 +102,8 @@ def charts(verdict: Verdict, tally: Sequence[Text], width: int) -> list[Text]:
     if verdict.result is None:
         return []
     bars_width = min(width - TALLY_WIDTH - 2, 56) if tally else min(width, 56)
-    return look.beside(class_bars(verdict.result.by_class, bars_width), list(tally), bars_width + 2)
+    bars = class_bars(verdict.result.by_class, bars_width - 1)
+    return look.beside(bars, list(tally), bars_width + 2)
 
 
 def loading_lines(sample: Sample) -> list[Text]:

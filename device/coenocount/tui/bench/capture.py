@@ -28,6 +28,17 @@ from coenocount.tui.result import dilution_words, name_of
 from coenocount.tui.session import Session, ask
 from coenocount.tui.widgets.charts import large, squares_in_view
 
+CHECKLIST = (
+    "",
+    "Keep it level. The lamp is off, so that it does not dry.",
+    "",
+    "No photo shows a wrong depth, so look now:",
+    "  ■ the coverslip is seated, and does not float",
+    "  ■ the chamber is full, with no bubble",
+    "  ■ the gutters are dry",
+    "If not, fill it again: Esc, then l restarts the timer.",
+)
+
 
 async def photograph(page: Page, sample: Sample) -> Revision | None:
     """Take the technician through a loading. None if they left before its last view."""
@@ -58,6 +69,7 @@ class CapturePage(LivePage):
         self._progress: Progress | None = None
         self._taken: set[tuple[int, int]] = set()
         self._peeking, self._doing = False, ""
+        self.set_class(left_s > 0, "-settling")
         self.guide.border_title = Text(name_of(sample))
 
     @property
@@ -79,7 +91,8 @@ class CapturePage(LivePage):
 
     async def next_frame(self) -> Live | None:
         self.redraw_keys()
-        if self.left_s and not self._peeking:
+        self.set_class(bool(self.left_s) and not self._peeking, "-settling")
+        if self.has_class("-settling") or not self.picture.size.area:
             return None
         if self._progress is None:
             self._progress, self._taken = (
@@ -107,8 +120,12 @@ class CapturePage(LivePage):
                 Text("The cells are settling", STRONG),
                 *large(countdown(self.left_s), "cyan"),
             ]
-            words = "The lamp is off, so that the chamber does not dry. Keep it level."
-            return lines if self._peeking else [*lines, Text(), *wrapped(words, width)]
+            return lines + [
+                line
+                for words in CHECKLIST
+                if not self._peeking
+                for line in wrapped(words or " ", width)
+            ]
         progress = self._progress
         if progress is None or progress.view is None:
             motorised = self.session.status and self.session.status.motorised

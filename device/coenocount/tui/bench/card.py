@@ -1,7 +1,7 @@
 """The pane that tells all about the chosen flask."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.text import Text
 
@@ -33,20 +33,20 @@ class Details:
     """What takes the service a moment longer than the worklist."""
 
     squares: Sequence[tuple[CountedSquare, int]] = ()  # of the latest photographed loading
+    loading: int = 0  # its number, from 1
     history: Sequence[Revision] = ()
     events: Sequence[CultureEvent] = ()
 
 
 def read_details(operations: Operations, revision: Revision) -> Details:
-    sample = revision.sample
-    photographed = [loading.id for loading in sample.pooled if loading.analysis is not None]
-    squares = (
-        operations.reviews.published_squares(sample.id, photographed[-1]) if photographed else ()
-    )
+    sample, details = revision.sample, Details()
+    if photographed := [loading for loading in sample.pooled if loading.analysis is not None]:
+        squares = operations.reviews.published_squares(sample.id, photographed[-1].id)
+        details = Details(squares, sample.loadings.index(photographed[-1]) + 1)
     if sample.culture is None:
-        return Details(squares)
+        return details
     history = operations.samples.history(sample.culture, limit=CURVE_SAMPLES)
-    return Details(squares, history, operations.cultures.events(sample.culture))
+    return replace(details, history=history, events=operations.cultures.events(sample.culture))
 
 
 def card(flask: Flask, details: Details, width: int, height: int) -> list[Text]:
@@ -74,10 +74,12 @@ def findings(revision: Revision, details: Details, width: int, roomy: bool) -> l
     sample, verdict, gap = revision.sample, revision.verdict, [Text()] * roomy
     lines = [Text("The count was withdrawn.")] * (verdict.status == "retracted")
     if verdict.result:
-        lines += [*result.headline(verdict, width), result.basis(verdict), *gap]
-    lines += result.notes(verdict, width)
+        lines += [*result.headline(verdict, width), result.basis(verdict)]
+    if notes := result.notes(verdict, width, advise=sample.state == "open"):
+        lines += [*gap, *notes]
     if verdict.result:
-        tally = charts.tally(details.squares) if details.squares else []
+        title = Text(f"Cells in loading {details.loading}", FAINT)
+        tally = [title, *charts.tally(details.squares)] if details.squares else []
         lines += [Text(), *result.charts(verdict, tally, width)]
     if sample.state == "finished":
         lines += [*gap, *result.fitness(verdict, width)]

@@ -103,7 +103,7 @@ class LivePage(Page):
             began_s = time.monotonic()
             if self.paused:
                 self.live = None
-            elif self.is_active and not self.busy:
+            elif self.is_active and not self.busy and self.size.area:
                 try:
                     self._take(await self.next_frame())
                 except FAULTS as fault:

@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from coenocount.errors import UsageError
+from coenocount.lab.culture import Culture
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Sample
 from coenocount.tui import forms
@@ -172,7 +173,8 @@ class BenchPage(SamplePage):
 
     async def _add_culture(self) -> str | None:
         known = await ask(self.operations.cultures.all)
-        if (culture := await self.show(forms.culture_form(self.operations, known))) is None:
+        culture: Culture | None = await self.show(forms.culture_form(self.operations, known))
+        if culture is None:
             return None
         await self.reload()
         self.worklist.choose(lambda flask: flask.culture == culture.name)

@@ -84,7 +84,7 @@ def read_rack(operations: Operations) -> list[Flask]:
 
 
 def header(width: int) -> Text:
-    return _columns(width, Text(), "Culture", Text("Drawn"), Text("Next"), Text("cells/mL"))
+    return _columns(width, Text(), "Culture", Text("Drawn"), Text("State"), Text("cells/mL"))
 
 
 def row(flask: Flask, width: int) -> Text:

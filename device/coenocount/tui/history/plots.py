@@ -13,15 +13,13 @@ from coenocount.reports import curve as page
 from coenocount.tui.look import (
     ACCENT,
     CLASS_COLOURS,
-    CURSOR,
     FAINT,
-    GOOD,
-    WARN,
     day_and_time,
+    scientific,
     spread,
 )
 
-AXIS = 7  # columns for the labels and the axis
+AXIS = 9  # columns for the labels and the axis
 MIX = {"1": "1", "2": "2", "4": "4", "8": "8", "16": "S", "other": "o", "unresolved": "c"}
 TOO_FEW = Text("A curve needs two samples with cells.", FAINT)
 
@@ -43,14 +41,14 @@ def growth_words(growth: Growth | None) -> Text:
 
 
 def curve_legend() -> Text:
-    marks = [("■", GOOD, "cells/mL, log scale"), ("│", "green", "95%"), ("!", WARN, "flagged")]
+    marks = [("█", "green", "cells/mL, 95% interval"), ("!", "black on yellow", "flagged")]
     return _legend([*marks, ("D", ACCENT, "dilution"), ("H", ACCENT, "harvest")])
 
 
 def mix_legend() -> Text:
     words = {"1": "", "2": "", "4": "", "8": "cells", "16": "16", "other": "other"}
     signs = ((sign, _mix_style(key), words.get(key, "in clumps")) for key, sign in MIX.items())
-    return _legend([("", "", "Share of the coenobia:"), *signs])
+    return _legend([("", "", "Coenobia of"), *signs])
 
 
 def growth_curve(
@@ -66,8 +64,14 @@ def growth_curve(
     columns, rows = width - AXIS, height - 2
     sheet: Sheet = [[(" ", "")] * columns for _ in range(rows)]
 
+    top_y, bottom_y = min(m.high_y for m in curve.marks), max(m.low_y for m in curve.marks)
+
+    def half(y: float) -> int:
+        """Half blocks give two steps a row."""
+        return round((y - top_y) / (bottom_y - top_y) * (2 * rows - 1))
+
     def row(y: float) -> int:
-        return round((y - page.TOP) / (page.BOTTOM - page.TOP) * (rows - 1))
+        return half(y) // 2
 
     marks = sorted(curve.marks, key=lambda mark: mark.x)
     for first, second in pairwise(marks):
@@ -80,17 +84,27 @@ def growth_curve(
         axis[_column(event.at, columns)] = event.label[0].upper(), ACCENT
         for line in sheet:
             line[_column(event.at, columns)] = ":", "cyan"
-    for mark in marks:
-        x, top, bottom = _column(mark.x, columns), row(mark.high_y), row(mark.low_y)
-        for y in range(top, bottom + 1):
-            sheet[y][x] = "┬" if y == top else "┴" if y == bottom else "│", "green"
     for mark in sorted(marks, key=lambda mark: mark.current):
-        glyph, style = ("!", WARN) if mark.doubted else ("■", GOOD)
-        x = _column(mark.x, columns)
-        sheet[row(mark.y)][x] = glyph, CURSOR if mark.current else style
+        x, halves = _column(mark.x, columns), range(half(mark.high_y), half(mark.low_y) + 1)
+        colour = "cyan" if mark.current else "yellow" if mark.doubted else "green"
+        for y in {step // 2 for step in halves}:
+            sheet[y][x] = " ▀▄█"[(2 * y in halves) + 2 * (2 * y + 1 in halves)], colour
+        if mark.doubted or len(halves) > 4:
+            sheet[row(mark.y)][x] = "!" if mark.doubted else "─", f"black on {colour}"
         if mark.current:
             axis[x] = "▲", ACCENT
-    labels = {row(tick.at): _level(tick.label) for tick in curve.y_ticks}
+    ticks = [tick for tick in curve.y_ticks if top_y <= tick.at <= bottom_y]
+    labels = {row(tick.at): _level(tick.label) for tick in ticks}
+    if len(labels) < 2:  # a steady culture spans less than the round numbers do
+        limits = [
+            r.verdict.result.cells_per_ml
+            for r in revisions
+            if r.verdict.result and r.verdict.result.cells
+        ]
+        labels = {
+            0: scientific(max(e.high for e in limits)),
+            rows - 1: scientific(min(e.low for e in limits)),
+        }
     return _framed(sheet, labels, axis, revisions)
 
 

@@ -13,7 +13,7 @@ _WIDTHS = {
     "cells/mL": 8,
     "95% interval": 16,
     "Dilution": 8,
-    "Cells each": 10,
+    "Mean size": 9,
     "State": 10,
     "Growth/day": 21,
     "Note": 0,
@@ -42,7 +42,7 @@ def row(revision: Revision, all_cultures: bool, width: int) -> Text:
         cells["95% interval"] = Text(
             f"{look.scientific(per_ml.low)} to {look.scientific(per_ml.high)}"
         )
-        cells["Cells each"] = Text(f"{found.cells / found.coenobia:.2f}" if found.coenobia else "")
+        cells["Mean size"] = Text(f"{found.cells / found.coenobia:.2f}" if found.coenobia else "")
     if growth := verdict.growth:
         limits = f"{growth.low_per_day:.2f} to {growth.high_per_day:.2f}"
         cells["Growth/day"] = Text(f"{growth.per_day:.2f} ({limits})")
@@ -57,6 +57,6 @@ def event_words(event: CultureEvent) -> str:
 def _columns(cells: dict[str, Text], all_cultures: bool, width: int) -> Text:
     hidden = set() if all_cultures else {"Culture"}
     if width < _WIDE:
-        hidden |= {"Growth/day", "Note", *(["Dilution", "Cells each"] if all_cultures else [])}
+        hidden |= {"Growth/day", "Note", *(["Dilution", "Mean size"] if all_cultures else [])}
     columns = ((cells.get(name, Text()), n) for name, n in _WIDTHS.items() if name not in hidden)
     return Text("  ").join(fitted(cell, n) if n else cell for cell, n in columns)

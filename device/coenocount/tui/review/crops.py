@@ -9,11 +9,12 @@ from coenocount.arrays import Colour, Floats, Points
 from coenocount.counting.records import CountedObject
 from coenocount.service.records import Patch
 
-MIN_WINDOW_UM = (32.0, 20.0)  # small things stay small, since size tells debris from cells
-MARGIN_UM = 2.5
+MIN_WINDOW_UM = (27.0, 18.0)  # small things stay small, since size tells debris from cells
+MARGIN_UM = 2.0
 ADDED_RADIUS_UM = 10.0  # an object that a person added has no outline
 VEIL = 0.6
-FIELD_LEVEL = 244
+FIELD_LEVEL = 236
+GRAIN = 8
 COARSE_PX = 120  # a narrower picture needs all the contrast it can get
 
 
@@ -22,6 +23,7 @@ def lightened(patch: Patch) -> Colour:
     pixels = np.ascontiguousarray(np.asarray(patch.picture.image())[..., ::-1])
     levels = np.maximum(np.percentile(pixels[::4, ::4], 65, axis=(0, 1)), 1)
     table = np.arange(256)[:, None, None] * FIELD_LEVEL / levels
+    table -= np.clip(table - FIELD_LEVEL, -GRAIN, GRAIN)  # a flat field is also quick to send
     return cv2.LUT(pixels, table.round().clip(0, 255).astype(np.uint8))
 
 
@@ -68,7 +70,7 @@ def _shown(pixels: Floats, inside: Floats, coarse: bool) -> Colour:
     darkness = FIELD_LEVEL - pixels
     if coarse:
         deepest = float((darkness.mean(axis=2) * inside).max())
-        darkness = np.maximum(darkness - 10, 0) * np.clip(200 / max(deepest, 1), 1, 2.5)
+        darkness = np.maximum(darkness - 4, 0) * np.clip(200 / max(deepest, 1), 1, 2.5)
     darkness *= (1 - VEIL * (1 - inside))[..., None]
     shown: Colour = (FIELD_LEVEL - darkness).clip(0, 255).astype(np.uint8)
     return shown

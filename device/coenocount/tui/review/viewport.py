@@ -91,7 +91,7 @@ def with_cursor(pixels: Colour, canvas: Canvas, cursor_um: Point) -> Colour:
     pixels, centre = pixels.copy(), canvas.to_px(np.array(cursor_um)).round().astype(int)
     gap = max(min(canvas.size_px) // 50, 2)
     for way in np.array([[1, 0], [-1, 0], [0, 1], [0, -1]]):
-        ends = (centre + gap * way).tolist(), (centre + (2 * gap + 1) * way).tolist()
+        ends = (centre + gap * way).tolist(), (centre + (2 * gap - 1) * way).tolist()
         cv2.line(pixels, *ends, CURSOR, 1 + gap // 6)
     return pixels
 

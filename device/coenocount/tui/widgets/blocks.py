@@ -16,7 +16,7 @@ _GREYS = np.array([0, 8, 7, 15])  # of the 16 colours, from black to white
 _BRIGHT = 8  # the Linux console has no background colour from here on
 _RGB = 1 << 24  # marks a code as red, green and blue, not an entry of the palette
 _STEP = 8  # coarser levels give longer runs, so there is less to send over SSH
-_LUMA_WEIGHT = 3.0  # cells are told apart by brightness, so a wrong hue is the lesser evil
+_WEIGHTS = np.array([3, 1, 1], np.float32)  # brightness matters more than hue
 
 
 def half_blocks(pixels: Colour, colour_system: str | None) -> list[Strip]:
@@ -53,7 +53,7 @@ def _nearest_of_256() -> Ints:
 
     def weighted(colours: Ints) -> Ints:
         row = colours.reshape(1, -1, 3).astype(np.uint8)
-        return cv2.cvtColor(row, cv2.COLOR_BGR2YCrCb)[0] * np.array([_LUMA_WEIGHT, 1, 1], "f4")
+        return np.asarray(cv2.cvtColor(row, cv2.COLOR_BGR2YCrCb)[0] * _WEIGHTS)
 
     palette = weighted(np.array([Color.from_ansi(n).get_truecolor()[::-1] for n in range(16, 256)]))
     grid = np.moveaxis(np.indices((256 // _STEP,) * 3), 0, -1) * _STEP + _STEP // 2

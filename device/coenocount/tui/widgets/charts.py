@@ -37,7 +37,7 @@ def class_bars(by_class: Mapping[str, int], width: int) -> list[Text]:
     most, total = max(*shown.values(), 1), max(sum(shown.values()), 1)
     names = {key: "other" if key == "other" else class_name(key) for key in shown}
     name_width, roomy = max(map(len, names.values())), width >= 32
-    lines = [Text("Coenobia", FAINT)]
+    lines = [Text("Coenobia by class", FAINT)]
     for key, number in shown.items():
         label = f"{names[key]:<{name_width}} {number:>{len(str(most))}} "
         label += f"{number / total:>4.0%} " if roomy else ""
