@@ -239,3 +239,12 @@ def test_names_that_look_alike_are_one_culture(bench):
     assert cultures.get("CAFE\u0301 '; drop table samples") == added
     with pytest.raises(UsageError, match="already"):
         cultures.add("a")
+
+
+def test_a_timer_ends_with_the_first_photos_that_waited_for_it(bench):
+    sample = bench.open()
+    bench.store.samples.start_settling(sample)
+    for left_s, flags in ((140, ["unsettled"]), (40, ["unsettled"]), (None, [])):
+        bench.clock.advance(100)
+        assert codes(bench.load(sample).sample.loadings[-1].bench_flags) == flags
+        assert bench.store.samples.worklist()[0].settling_left_s == left_s

@@ -60,6 +60,9 @@ class Loadings:
             )
             self._database.rows("INSERT INTO unanalysed VALUES (?, ?, 0)", *ids)
             self._photos.add(capture.loading_id, photos)
+            # After photos that came too early the timer runs on, for the next try.
+            if source != "import" and (capture.settled_s or 0) >= self._ledger.policy.settling_s:
+                self._database.rows("UPDATE samples SET loaded = NULL WHERE id = ?", sample_id)
             return capture
 
     def capture(self, loading_id: str) -> Capture:

@@ -19,7 +19,7 @@ MIN_ID_START = 4
 @dataclass(frozen=True)
 class WorkItem:
     revision: Revision
-    settling_left_s: float | None  # None until a timer is started, 0 once it has run out
+    settling_left_s: float | None  # 0 once settled; None while no filled chamber is waiting
     in_review: bool  # it has saved edits that are not yet published
 
 

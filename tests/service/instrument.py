@@ -1,0 +1,88 @@
+"""A service on a quick rig, used through its socket."""
+
+import time
+from contextlib import ExitStack
+
+import numpy as np
+
+from coenocount.clock import SimulatedClock
+from coenocount.lab.policy import LabPolicy
+from coenocount.rig import Exposure, Frame, Preview, Rig
+from coenocount.rig.imager import Imager
+from coenocount.rig.lamp import ManualLamp
+from coenocount.rig.views import grid_views
+from coenocount.service.client import connect
+from coenocount.service.instrument import Service
+from coenocount.settings import Settings
+from tests.store.bench import ANY_SPACE
+
+SETTINGS = Settings(storage=ANY_SPACE, lab=LabPolicy(settling_s=0))
+
+
+def until(condition, patience_s=20):
+    deadline = time.monotonic() + patience_s
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return outcome
+
+
+class NoiseCamera:
+    def __init__(self):
+        self.fault = None
+        self._rng = np.random.default_rng(0)
+
+    def open(self):
+        return "noise"
+
+    def lock(self, exposure):
+        return exposure
+
+    def frame(self):
+        if self.fault:
+            raise self.fault
+        return Frame(self._rng.integers(170, 190, (48, 64, 3), np.uint8), Exposure())
+
+    def close(self):
+        pass
+
+
+class HandRig(Rig):
+    """A manual rig of two views that needs no ruling. Its frames suit only `instant_analysis`."""
+
+    def __init__(self):
+        self.camera = NoiseCamera()
+        super().__init__(Imager(self.camera, exposure=Exposure()), ManualLamp())
+
+    def plan(self):
+        return grid_views(1, 2)
+
+    def preview(self, view=None):
+        return Preview(self.capture(), 10.0, "algae", None, True, "In position.")
+
+
+class Instrument:
+    def __init__(self, folder, socket):
+        self.folder, self.socket = folder, socket
+        self.clock = SimulatedClock()
+        self.ops = connect(socket)
+        self._running = ExitStack()
+
+    def start(self, rig=None, settings=SETTINGS, **options):
+        self.stop()
+        self.rig = rig or HandRig()
+        service = Service(settings, self.folder, self.socket, self.rig, self.clock, **options)
+        self.store = self._running.enter_context(service).store
+        self.ops.cultures.add("A")
+
+    def stop(self):
+        self._running.close()
+
+    def open(self, culture="A", **details):
+        return self.ops.samples.open(culture, **details).sample.id
+
+    def photograph(self, sample_id, finish=False):
+        self.ops.rig.begin(sample_id)
+        while (revision := self.ops.rig.capture(sample_id, finish).revision) is None:
+            pass
+        return revision
