@@ -66,6 +66,8 @@ class _Answers:
             self._on_message(message)
         except Exception:  # it would end paho's thread, which would still claim to be connected
             log.exception("A message could not be handled.")
+        with self.changed:
+            self.changed.notify_all()
 
 
 class Connection:
@@ -147,17 +149,18 @@ class Connection:
     def hung_up(self) -> HungUp:
         return HungUp(f"The broker {self._access} closed the connection.")
 
+    def wait_for(self, condition: Callable[[], bool], seconds: float) -> bool:
+        """Whether something that the broker sends makes it true in time."""
+        with self._answers.changed:
+            self._answers.changed.wait_for(lambda: condition() or self.closed.is_set(), seconds)
+            if not condition() and self.closed.is_set():
+                raise self.hung_up()
+            return condition()
+
     def _answer(self, packet_id: int) -> ReasonCode:
-        answers = self._answers
-        with answers.changed:
-            answers.changed.wait_for(
-                lambda: packet_id in answers.codes or self.closed.is_set(), ANSWER_S
-            )
-            if packet_id in answers.codes:
-                return answers.codes.pop(packet_id)
-        if self.closed.is_set():
-            raise self.hung_up()
-        raise NoBroker(f"The broker {self._access} did not answer within {ANSWER_S:g} s.")
+        if not self.wait_for(lambda: packet_id in self._answers.codes, ANSWER_S):
+            raise NoBroker(f"The broker {self._access} did not answer within {ANSWER_S:g} s.")
+        return self._answers.codes.pop(packet_id)
 
 
 def _send_at_once(_client: Client, _data: object, opened: Any) -> None:

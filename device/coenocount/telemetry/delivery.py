@@ -1,7 +1,6 @@
 """Send the outbox's rows one at a time, so that each is settled before the next leaves."""
 
 import logging
-import threading
 
 from paho.mqtt.client import MQTTMessage
 
@@ -21,8 +20,7 @@ class Delivery:
     def __init__(self, outbox: Outbox, topics: Topics) -> None:
         self._outbox = outbox
         self._topics = topics
-        self._sent = b""
-        self._echoed = threading.Event()
+        self._sent = self._heard = b""
         self._hang_ups: dict[str, int] = {}
         self._unheard = False
 
@@ -33,7 +31,7 @@ class Delivery:
 
     def hear(self, message: MQTTMessage) -> None:
         if message.payload == self._sent:
-            self._echoed.set()
+            self._heard = bytes(message.payload)
 
     def send_next(self, connection: Connection) -> str | None:
         """Clear or park the oldest row, and give its culture. None if there is nothing to send."""
@@ -55,15 +53,16 @@ class Delivery:
         if self._hang_ups.get(entry.id, 0) >= MAX_HANG_UPS:
             return f"The broker hangs up on {topic}. Check its ACL and its limit on message size."
         self._sent = CountRecord.of(entry.revision, self._topics.rig).payload()
-        self._echoed.clear()
+        self._heard = b""
         try:
             code = connection.publish(topic, self._sent)
+            confirmed = connection.reports_refusals or self._came_back(connection)
         except HungUp:
             self._hang_ups[entry.id] = self._hang_ups.get(entry.id, 0) + 1
             raise
         if code.is_failure:
             return f"The broker refused {topic}: {code}. Check its ACL and its limits."
-        if not connection.reports_refusals and not self._came_back(connection):
+        if not confirmed:
             return f"The broker did not pass {topic} back. Its ACL must allow reading and writing."
         was_unheard, self._unheard = self._unheard, code.value == _NO_SUBSCRIBERS
         if self._unheard and not was_unheard:
@@ -71,6 +70,9 @@ class Delivery:
         return None
 
     def _came_back(self, connection: Connection) -> bool:
-        if not self._echoed.wait(ECHO_S):
+        def echoed() -> bool:
+            return self._heard == self._sent
+
+        if not connection.wait_for(echoed, ECHO_S):
             self.begin(connection)  # a round trip, so that a stalled network parks nothing
-        return self._echoed.is_set()
+        return echoed()

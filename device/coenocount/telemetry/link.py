@@ -16,11 +16,12 @@ from coenocount.store import Store
 from coenocount.telemetry import home_assistant
 from coenocount.telemetry.access import Access
 from coenocount.telemetry.commands import MAX_BYTES, Commands, CountNow
-from coenocount.telemetry.connection import Connection
+from coenocount.telemetry.connection import Connection, HungUp
 from coenocount.telemetry.delivery import Delivery
 from coenocount.telemetry.topics import Topics
 
 FIRST_RETRY_S, LAST_RETRY_S = 0.1, 10.0
+DENIED_S = 300.0
 CLOSING_S = 2.0
 MAX_QUEUED = 100
 
@@ -52,6 +53,7 @@ class Link:
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._wake = store.outbox.changed
         self._closing = threading.Event()
+        self._denied_at: dict[str, float] = {}
         self._retry_s = FIRST_RETRY_S
         self._threads = [
             threading.Thread(target=self._stay_connected, name="mqtt", daemon=True),
@@ -92,6 +94,8 @@ class Link:
                     on_close=self._wake.set,
                 ) as connection:
                     self._serve(connection)
+            except HungUp as error:
+                self._note(False, f"{error} If it recurs, check the ACL, and for a rig of this id.")
             except Refusal as refusal:
                 self._note(False, refusal.message)
             except Exception as error:
@@ -103,10 +107,12 @@ class Link:
             self._retry_s = min(2 * self._retry_s, LAST_RETRY_S)
 
     def _serve(self, connection: Connection) -> None:
-        self._note(True, None)
         self._delivery.begin(connection)
         if self._settings.commands and connection.subscribe(self._topics.command).is_failure:
-            self._denied(self._topics.command)
+            self._denied_at[self._topics.command] = time.monotonic()
+        else:
+            self._denied_at.pop(self._topics.command, None)
+        self._note(True, self._denial())
         shown: dict[str, bytes] = {}  # what this connection has had the broker retain
         changed = {culture.name for culture in self._store.cultures.all()}
         while True:
@@ -115,17 +121,19 @@ class Link:
                 break
             if connection.closed.is_set():
                 raise connection.hung_up()
-            self._retain(connection, shown, {self._topics.status: self._rig_state.encode()})
+            # Counts go first: a broker may hang up on any other topic that its ACL denies.
             if culture := self._delivery.send_next(connection):
                 changed.add(culture)
                 self._retry_s = FIRST_RETRY_S
-            elif not self._replies.empty():
+                continue
+            self._retain(connection, shown, {self._topics.status: self._rig_state.encode()})
+            if not self._replies.empty():
                 self._publish(connection, self._topics.reply, self._replies.get())
             elif self._settings.home_assistant and changed:
                 sensors = home_assistant.of_culture(self._topics, self._store, changed.pop())
                 self._retain(connection, shown, home_assistant.of_rig(self._topics) | sensors)
             else:
-                self._wake.wait()
+                self._wake.wait(DENIED_S)
         # The will is not sent after an orderly goodbye.
         self._retain(connection, shown, {self._topics.status: b"offline"})
         self._state = LinkState(False, None)
@@ -134,24 +142,30 @@ class Link:
         self, connection: Connection, shown: dict[str, bytes], wanted: dict[str, bytes]
     ) -> None:
         for topic, payload in wanted.items():
-            if shown.get(topic) != payload:
-                self._publish(connection, topic, payload, retain=True)
+            if shown.get(topic) != payload and self._publish(connection, topic, payload, True):
                 shown[topic] = payload
 
     def _publish(
         self, connection: Connection, topic: str, payload: bytes, retain: bool = False
-    ) -> None:
+    ) -> bool:
+        """A topic that was denied is left alone for a while, as a try may cost the connection."""
+        if time.monotonic() < self._denied_at.get(topic, -DENIED_S) + DENIED_S:
+            return False
         if connection.publish(topic, payload, retain).is_failure:
-            self._denied(topic)
+            self._denied_at[topic] = time.monotonic()
+        else:
+            self._denied_at.pop(topic, None)
+        self._note(True, self._denial())
+        return topic not in self._denied_at
 
-    def _denied(self, topic: str) -> None:
-        if self._state.problem is None:
-            self._note(True, f"The broker refused {topic}. Check its ACL.")
+    def _denial(self) -> str | None:
+        topic = next(iter(self._denied_at), None)
+        return topic and f"The broker refused {topic}. Check its ACL."
 
     def _note(self, connected: bool, problem: str | None) -> None:
-        if problem is None:
+        if connected and not self._state.connected:
             log.info("Connected to the broker %s.", self._access)
-        elif problem != self._state.problem:
+        if problem and problem != self._state.problem:
             log.warning("%s", problem)
         self._state = LinkState(connected, problem)
 
