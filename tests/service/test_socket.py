@@ -81,6 +81,15 @@ def test_a_client_outlives_a_restart(instrument):
     assert [item.revision.sample.id for item in instrument.ops.samples.worklist()] == [sample]
 
 
+def test_a_service_that_is_frozen_counts_as_lost(stopped, monkeypatch):
+    monkeypatch.setitem(client.PATIENCE_S, "monitor.status", 0.05)
+    with socket.socket(socket.AF_UNIX) as frozen:
+        frozen.bind(str(stopped.socket))
+        frozen.listen()
+        with refused(client.SERVICE_LOST):
+            stopped.ops.monitor.status()
+
+
 def test_a_second_service_takes_neither_the_store_nor_the_socket(instrument, tmp_path):
     other_socket = instrument.socket.with_name("other")
     for places in ((instrument.folder, other_socket), (tmp_path / "other", instrument.socket)):

@@ -26,10 +26,14 @@ def serve(
     from coenocount.service import places, systemd
     from coenocount.service.instrument import Service
     from coenocount.service.simulated import simulated_service
-    from coenocount.settings import load_settings, settings_path
+    from coenocount.settings import Settings, load_settings, settings_path
+    from coenocount.settings.loading import SYSTEM_FILE
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    settings, file = load_settings(settings_file), settings_path(settings_file)
+    file = settings_path(settings_file)
+    if simulate and file is SYSTEM_FILE:  # it must not speak to the broker as the real rig
+        file = None
+    settings = load_settings(file) if file else Settings()
     folder, socket = places.state_folder(simulate), places.server_socket()
     feed = systemd.feed_watchdog
     running: AbstractContextManager[Service]

@@ -18,6 +18,7 @@ from coenocount.service.wire import FILE, GROUPS, MAX_REQUEST_BYTES, METHODS, co
 from coenocount.store.codec import in_bulk
 
 SERVICE_LOST = "service-lost"
+PATIENCE_S = {"monitor.status": 10.0}  # the others may take minutes
 
 
 class NoService(Refusal):
@@ -80,6 +81,7 @@ def _exchange(path: Path, name: str, body: bytes, descriptors: list[int]) -> byt
                 "coenocount`, or try `coenocount serve --simulate`.",
             ) from None
         try:
+            connection.settimeout(PATIENCE_S.get(name))
             socket.send_fds(connection, [f"{name}\n".encode()], descriptors)
             connection.sendall(body)
             connection.shutdown(socket.SHUT_WR)

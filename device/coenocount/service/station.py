@@ -21,10 +21,13 @@ from coenocount.store import Store
 from coenocount.store.photos import PhotoFile
 
 LAMP_IDLE_S = 30.0
+LONGEST_PROBE_GAP_S = 60.0
 ABANDONED_S = 900.0  # by then the chamber has begun to dry
 # The stored photo is what gets analysed, so a later re-analysis sees the very same pixels.
 JPEG = (cv2.IMWRITE_JPEG_QUALITY, 96)
-DEVICE_FAULT = re.compile(r"(camera|lamp|stage)-(?!limit).*|no-(camera|tuning)|exposure-not-held")
+DEVICE_FAULT = re.compile(
+    r"(camera|lamp|stage)-(?!limit).*|no-(camera|picamera2|tuning)|exposure-not-held"
+)
 SOURCES: dict[str, Source] = {"camera": "camera", "replay": "import", "simulated": "simulator"}
 
 log = logging.getLogger(__name__)
@@ -48,6 +51,8 @@ class Station:
         self._on_load = on_load
         self._photos: list[PhotoFile] = []
         self._used_s: float | None = None  # None while the rig rests
+        self._changed_s = time.monotonic()  # when the rig last worked, or failed in a new way
+        self._probed_s = self._changed_s
 
     @property
     def state(self) -> RigState:
@@ -117,6 +122,11 @@ class Station:
         """Ask the devices at the start and after a fault, so that the status mends itself."""
         if self.state.fault is None and self.state.calibrated is not None:
             return
+        # Ever more rarely, since asking a dead device holds up other work and fills the log.
+        gap_s = min(LONGEST_PROBE_GAP_S, (self._probed_s - self._changed_s) / 2)
+        if time.monotonic() - self._probed_s < gap_s:
+            return
+        self._probed_s = time.monotonic()
         with suppress(Refusal), self.using(None):
             self.rig.imager.frame_at(Exposure())
             self.rig.lamp.switch(True)
@@ -135,6 +145,7 @@ class Station:
         try:
             with self._indicator.showing(task):
                 yield
+            self._changed_s = time.monotonic()
         except Refusal as refusal:
             self._note(refusal)
             raise
@@ -150,6 +161,7 @@ class Station:
         if DEVICE_FAULT.fullmatch(refusal.reason):
             fault = Note(refusal.reason, refusal.message, "")
             if fault != self.state.fault:
+                self._changed_s = time.monotonic()
                 log.warning("%s", refusal)
             self._indicator.update(fault=fault)
 

@@ -120,8 +120,8 @@ class Samples:
         start = start.strip().lower()
         if len(start) < MIN_ID_START:
             raise UsageError(f"Give at least {MIN_ID_START} characters of the sample's id.")
-        sql = "SELECT id FROM samples WHERE id >= ?1 AND id < ?1 || 'g' LIMIT 2"  # ids are hex
-        match self._database.rows(sql, start):
+        sql = "SELECT id FROM samples WHERE id >= ? AND id < ? || 'g' LIMIT 2"  # ids are hex
+        match self._database.rows(sql, start, start):
             case [(sample_id,)]:
                 return str(sample_id)
             case []:
