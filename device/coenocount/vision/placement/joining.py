@@ -41,9 +41,9 @@ class _Option:
     def fits_edges(self) -> bool:
         return bool(self.fixed.extent.joined(self.moving.extent.moved(self.pose)).centres)
 
-    def applied(self, mosaics: list[Mosaic], confirmed: bool) -> list[Mosaic]:
+    def applied(self, mosaics: list[Mosaic]) -> list[Mosaic]:
         rest = [each for each in mosaics if each not in (self.fixed, self.moving)]
-        return [*rest, self.fixed.joined(self.moving, self.pose, self.vote.drifts_um, confirmed)]
+        return [*rest, self.fixed.joined(self.moving, self.pose, self.vote.drifts_um)]
 
 
 def join(mosaics: list[Mosaic], rulings: Sequence[Ruling], separate: bool) -> list[Mosaic]:
@@ -56,7 +56,7 @@ def join(mosaics: list[Mosaic], rulings: Sequence[Ruling], separate: bool) -> li
             moving = min(untried, key=lambda each: len(each.views))
             tried.add(moving)
             if option := _by_objects([each for each in mosaics if each is not moving], moving):
-                mosaics = option.applied(mosaics, confirmed=True)
+                mosaics = option.applied(mosaics)
             continue
         pairs = sorted(combinations(mosaics, 2), key=_freedom)
         for pair in pairs:
@@ -65,7 +65,7 @@ def join(mosaics: list[Mosaic], rulings: Sequence[Ruling], separate: bool) -> li
             if all(option.vote.disagrees for option in options[pair]):
                 raise _different_loads(*pair)
             if option := _settled(options[pair], len(mosaics)):
-                mosaics = option.applied(mosaics, confirmed=option.score >= SETTLED_ODDS)
+                mosaics = option.applied(mosaics)
                 break
         else:
             for pair in pairs:

@@ -52,7 +52,6 @@ class Layout:
     squares: tuple[Square, ...]  # in reading order
     repeats: tuple[int, ...]  # photos that show the same view as another one
     drift_um: float  # median movement of objects between photos; 0 where few are seen twice
-    by_edges_alone: bool  # an overlap had no objects to confirm it
 
     def to_chamber(self, field: int, points_um: Points) -> Points:
         return self.poses[field](points_um)

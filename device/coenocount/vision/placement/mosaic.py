@@ -22,7 +22,6 @@ class Mosaic:
     blobs: Blobs  # each place's blobs come from one photo only
     extent: Extent
     drifts_um: tuple[float, ...] = ()  # of the blobs that two photos show
-    by_edges_alone: bool = False
 
     def depth_um(self, points_um: Points) -> Floats:
         depth: Floats = depths_um(self.views, points_um).max(axis=0)
@@ -51,7 +50,7 @@ class Mosaic:
         moved = [view.moved(pose) for view in other.views]
         return any(mine.shared_um2(theirs) > 0 for mine in self.views for theirs in moved)
 
-    def joined(self, other: "Mosaic", pose: Pose, drifts_um: Floats, confirmed: bool) -> "Mosaic":
+    def joined(self, other: "Mosaic", pose: Pose, drifts_um: Floats) -> "Mosaic":
         theirs = other.blobs.moved(pose)
         keep_mine = self.own_depth_um >= other.depth_um(pose.inverse()(self.blobs.points_um))
         keep_theirs = other.own_depth_um > self.depth_um(theirs.points_um)
@@ -61,5 +60,4 @@ class Mosaic:
             self.blobs[keep_mine] + theirs[keep_theirs],
             self.extent.joined(other.extent.moved(pose)),
             (*self.drifts_um, *other.drifts_um, *drifts_um.tolist()),
-            self.by_edges_alone or other.by_edges_alone or not confirmed,
         )

@@ -76,9 +76,7 @@ def _comparable(
     return {
         (a, b): pose
         for (a, b), pose in unmoved.items()
-        if not told
-        or told & {a, b}
-        or np.array_equal(rulings[a].to_px.coefficients, rulings[b].to_px.coefficients)
+        if not told or told & {a, b} or np.array_equal(rulings[a].view_um, rulings[b].view_um)
     }
 
 

@@ -72,7 +72,6 @@ def place(rulings: Sequence[Ruling], flats: Sequence[FlatField], separate: bool 
         squares=(),
         repeats=tuple(sorted(repeats)),
         drift_um=median(drifts_um) if len(drifts_um) >= LEAST_DRIFTS else 0.0,
-        by_edges_alone=any(mosaic.by_edges_alone for mosaic in mosaics),
     )
     return replace(layout, squares=_squares(layout, whole, extents))
 

@@ -1,4 +1,4 @@
-"""From a photo to its ruling: seeds, a lattice from each, and the first that is the central area."""
+"""From a photo to its ruling: a lattice from each seed, until one is the central area."""
 
 from dataclasses import dataclass
 from itertools import tee
@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from coenocount.arrays import Floats, Grey, Points
+from coenocount.arrays import Grey
 from coenocount.errors import Refusal
 from coenocount.vision.geometry import LINE_PITCH_UM, SQUARE_UM, Box, Polynomial, Ruling
 from coenocount.vision.ruling.central import Band, edges, find_bands
@@ -30,9 +30,8 @@ class _Attempt:
     def merit(self) -> tuple[float, int]:
         if not self.ruling:
             return 0, 0
-        return self.ruling.central_um.right * self.ruling.central_um.bottom, sum(
-            self.ruling.is_edge
-        )
+        _, _, width_um, height_um = self.ruling.central_um
+        return width_um * height_um, sum(self.ruling.is_edge)
 
 
 def find_ruling(grey: Grey) -> Ruling:
@@ -57,9 +56,9 @@ def find_ruling(grey: Grey) -> Ruling:
         )
     raise Refusal(
         "no-ruling",
-        "No small squares can be seen: this is a side square or a plain slide, or the lines are out "
-        "of focus or hidden by cells. Centre the 5 x 5 squares of the central area, focus on the "
-        "lines, dilute a crowded sample, and photograph again.",
+        "No small squares can be seen: this is a corner or side square or a plain slide, or the "
+        "lines are out of focus or hidden by cells. Centre the 5 x 5 squares of the central area, "
+        "focus on the lines, dilute a crowded sample, and photograph again.",
     )
 
 
