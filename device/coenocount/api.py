@@ -2,18 +2,16 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
 from coenocount import analysis
 from coenocount.counting.options import CountOptions
 from coenocount.errors import UsageError
-from coenocount.models import load_model
+from coenocount.models import load_recipe
 from coenocount.photos import Source, check_header, read_photo
 from coenocount.result import Count, Identification
 from coenocount.threads import use_one_thread
-from coenocount.vision.objects import Model
 from coenocount.vision.placement import check_photo_count
 
 ModelFile = str | os.PathLike[str] | None
@@ -25,6 +23,7 @@ def count(
     dilution: float = 1.0,
     profile: str = "scenedesmus",
     model: ModelFile = None,
+    recipe: str = "fast",
     rule: str = "centroid",
     separate: bool = False,
     depth_um: float = 100.0,
@@ -37,7 +36,7 @@ def count(
     options = CountOptions(dilution=dilution, rule=rule, depth_um=depth_um, separate=separate)
     sources = _listed(photos)
     check_photo_count(len(sources))
-    loaded = _model(profile, model)
+    loaded = load_recipe(recipe, profile, model)
     use_one_thread()
     for source in sources:
         check_header(source)
@@ -46,16 +45,17 @@ def count(
 
 
 def identify(
-    photo: Source, *, um_per_px: float, profile: str = "scenedesmus", model: ModelFile = None
+    photo: Source,
+    *,
+    um_per_px: float,
+    profile: str = "scenedesmus",
+    model: ModelFile = None,
+    recipe: str = "fast",
 ) -> Identification:
     """The objects in a photo that has no ruling, and so no volume."""
-    loaded = _model(profile, model)
+    loaded = load_recipe(recipe, profile, model)
     use_one_thread()
     return analysis.identify(read_photo(photo), um_per_px, loaded)
-
-
-def _model(profile: str, model: ModelFile) -> Model:
-    return load_model(profile, None if model is None else Path(model))
 
 
 def _listed(photos: Source | Iterable[Source]) -> list[Source]:

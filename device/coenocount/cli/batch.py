@@ -21,6 +21,7 @@ def batch(
     dilution: options.Dilution = 1.0,
     profile: options.Profile = "scenedesmus",
     model: options.ModelFile = None,
+    recipe: options.Recipe = "fast",
     rule: options.Rule = "centroid",
     separate: options.Separate = False,
     depth_um: options.Depth = 100.0,
@@ -42,13 +43,13 @@ def batch(
     from coenocount.counting.options import CountOptions
     from coenocount.files import check_output, printable, write_whole
     from coenocount.loads import find_loads
-    from coenocount.models import load_model
+    from coenocount.models import load_recipe
     from coenocount.photos import SUFFIXES
     from coenocount.spreadsheet import ENCODING
 
     # A wrong option stops the batch here, instead of failing every load.
     chosen = CountOptions(dilution=dilution, rule=rule, depth_um=depth_um, separate=separate)
-    load_model(profile, model)
+    load_recipe(recipe, profile, model)
     loads = find_loads(folder)
     if output:
         check_output(output, [p for load in loads for p in load.photos] + [model or folder])
@@ -56,7 +57,7 @@ def batch(
             raise UsageError(f"{printable(output)} is a photo's name. End the name in .csv.")
 
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    count = partial(api.count, profile=profile, model=model, **vars(chosen))
+    count = partial(api.count, profile=profile, model=model, recipe=recipe, **vars(chosen))
     finished = count_loads(loads, count, jobs or os.cpu_count() or 1)
     quiet = not console.is_terminal
     by_load = dict(track(finished, "Counting", len(loads), console=console, disable=quiet))

@@ -12,12 +12,13 @@ def identify(
     um_per_px: Annotated[float, Option(metavar="X", help="The photo's scale, in µm a pixel.")],
     profile: options.Profile = "scenedesmus",
     model: options.ModelFile = None,
+    recipe: options.Recipe = "fast",
     as_json: options.AsJson = False,
 ) -> None:
     """List the objects in a photo that has no ruling."""
     from coenocount import api
 
-    result = api.identify(photo, um_per_px=um_per_px, profile=profile, model=model)
+    result = api.identify(photo, um_per_px=um_per_px, profile=profile, model=model, recipe=recipe)
     if as_json:
         print_json(result.to_json())
     else:

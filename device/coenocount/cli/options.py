@@ -12,6 +12,9 @@ Profile = Annotated[str, Option(metavar="NAME", help="What to count: scenedesmus
 ModelFile = Annotated[
     Path | None, Option(metavar="FILE", help="A model of your own, from coenocount-train.")
 ]
+Recipe = Annotated[
+    str, Option(metavar="NAME", help="The image path: fast, or paper for the published method.")
+]
 Rule = Annotated[
     str,
     Option(

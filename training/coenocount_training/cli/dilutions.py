@@ -10,7 +10,7 @@ from coenocount.files import printable
 
 VERDICTS = {
     "proportional": "Proportional: every dilution lies within {:g}% of the line.",
-    "not proportional": "Not proportional: a dilution lies over {:g}% from the line, beyond chance.",
+    "not proportional": "Not proportional: a dilution is over {:g}% off the line, beyond chance.",
     "undecided": "Undecided: the scatter is too large to tell within {:g}%. Count more tubes.",
 }
 

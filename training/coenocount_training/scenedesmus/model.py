@@ -20,7 +20,7 @@ from coenocount_training.stages.fitting import fit_recipe
 from coenocount_training.stages.graphs import export_recipe
 from coenocount_training.stages.recipes import Recipe
 
-_MOST_PER_CLASS = 1600  # holds the file below 5 MB
+_MOST_PER_CLASS = 2600  # holds the file below 5 MB
 _HELD_OUT_EVERY = 6  # scenes
 _SUBPIXEL_BITS = 4
 _NEAR = np.ones((3, 3), np.uint8)

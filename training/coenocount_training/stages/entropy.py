@@ -11,12 +11,15 @@ from coenocount.arrays import Floats, Ints
 
 def cut_points(values: Floats, labels: Ints) -> Floats:
     """In rising order; none where no cut pays for its own description."""
-    return _cuts_of(*_running_counts(values, labels))[0]
+    return _cuts_of(*_running_counts(values, labels), by_values=False)[0]
 
 
 def information_gain(values: Floats, labels: Ints) -> float:
-    """Bits that the value's interval tells about the class."""
-    intervals = _cuts_of(*_running_counts(values, labels))[1]
+    """Bits that the value's interval tells about the class.
+
+    As in Weka's ranking, a cut is paid for as one among the distinct values, not among the rows.
+    """
+    intervals = _cuts_of(*_running_counts(values, labels), by_values=True)[1]
     return float((_bits(intervals.sum(axis=0)) - _bits(intervals).sum()) / len(values))
 
 
@@ -55,12 +58,12 @@ def _running_counts(values: Floats, labels: Ints) -> tuple[Floats, Ints]:
     return distinct, counts.cumsum(axis=0)
 
 
-def _cuts_of(distinct: Floats, running: Ints) -> tuple[Floats, Ints]:
+def _cuts_of(distinct: Floats, running: Ints, by_values: bool) -> tuple[Floats, Ints]:
     """The cut points, and the class counts of each interval."""
     edges, pending = [0, len(distinct)], [(0, len(distinct))]
     while pending:
         start, stop = pending.pop()
-        if offset := _accepted_cut(running[start : stop + 1] - running[start]):
+        if offset := _accepted_cut(running[start : stop + 1] - running[start], by_values):
             edges.append(start + offset)
             pending += [(start, start + offset), (start + offset, stop)]
     places = np.sort(edges)
@@ -69,7 +72,7 @@ def _cuts_of(distinct: Floats, running: Ints) -> tuple[Floats, Ints]:
     )
 
 
-def _accepted_cut(running: Ints) -> int:
+def _accepted_cut(running: Ints, by_values: bool) -> int:
     """How many distinct values lie below the best cut; 0 if it does not pay."""
     whole, below = running[-1], running[1:-1]
     if not len(below):
@@ -80,7 +83,8 @@ def _accepted_cut(running: Ints) -> int:
     classes = (parts > 0).sum(axis=1)
     entropies = _bits(parts) / parts.sum(axis=1)
     description = np.log2(3 ** int(classes[0]) - 2.0) - (classes * entropies) @ (1, -1, -1)
-    return best + 1 if _bits(whole) - bits[best] > np.log2(len(below)) + description else 0
+    places = len(below) if by_values else whole.sum() - 1
+    return best + 1 if _bits(whole) - bits[best] > np.log2(places) + description else 0
 
 
 def _bits(counts: Ints) -> Floats:

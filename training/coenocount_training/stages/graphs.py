@@ -21,7 +21,7 @@ from coenocount_training.stages.kernel import Svm, rivals
 from coenocount_training.stages.scaling import Scaling
 from coenocount_training.stages.selection import Selection
 
-_PARITY = 1e-3
+_PARITY = 5e-3  # probabilities are shown in whole percent; the usual gap is 1e-4
 _MOST_CHECKED_ROWS = 2000
 
 

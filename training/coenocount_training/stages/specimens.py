@@ -69,7 +69,7 @@ def segment(grey: Grey, threshold: str) -> Specimen:
 
 
 def _upright(specimen: Specimen) -> Floats:
-    """The 2×3 map that lays the long axis along x about the origin, with the longer tails positive."""
+    """The 2×3 map that lays the long axis along x about the origin, longer tails positive."""
     points = np.argwhere(specimen.mask)[:, ::-1]
     centre = points.mean(axis=0)
     axes = np.linalg.eigh(np.cov(points.T))[1].T[::-1]

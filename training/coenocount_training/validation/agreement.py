@@ -41,7 +41,8 @@ def agreement_of(instrument: Floats, hand: Floats) -> Agreement:
     trend = None
     if np.ptp(levels) >= np.log10(_LEAST_TREND_SPAN):
         line = stats.linregress(levels, ratios)
-        trend = _shares(*t_interval(line.slope, line.stderr, count - 2))
+        slope_error = np.nan_to_num(line.stderr)  # undefined where all ratios are equal
+        trend = _shares(*t_interval(line.slope, slope_error, count - 2))
     return Agreement(
         pairs=count,
         bias=_shares(*t_interval(mean, error, count - 1)),

@@ -61,11 +61,12 @@ def read_pairs(path: Path, hand_path: Path | None) -> Pairs:
 
 
 def read_series(path: Path) -> Readings:
-    """`cells_per_ml` is as the instrument reports it: multiplied by `dilution`, if that is given."""
+    """`cells_per_ml` is as the instrument reports it: multiplied by any `dilution`."""
     table, left_out = _counted(read_table(path))
     if not table.first_of("dilution", "fraction"):
         raise UsageError(
-            f"{table.name} needs a column named dilution (4 for 1 mL made up to 4) or fraction (0.25)."
+            f"{table.name} needs a column named dilution (4 for 1 mL made up to 4) "
+            "or fraction (0.25)."
         )
     reported = _amounts(table, _PER_ML)
     dilutions = _factors(table, "dilution") if "dilution" in table.columns else 1 + 0 * reported
@@ -75,8 +76,8 @@ def read_series(path: Path) -> Readings:
         slope = np.polyfit(np.log(fractions[found]), np.log(reported[found]), 1)[0]
         if _UNCORRECTED_SLOPES[0] < slope < _UNCORRECTED_SLOPES[1]:
             raise UsageError(
-                f"{table.name}: {_PER_ML} falls with the dilution, so it seems not to be multiplied "
-                "by it. Replace the column dilution by fraction: 0.25 for a fourfold dilution."
+                f"{table.name}: {_PER_ML} falls with the dilution, so it seems not to be "
+                "multiplied by it. Replace the column dilution by fraction: 0.25 for fourfold."
             )
     tubes = table.texts("tube") if "tube" in table.columns else table.lines
     return Readings(fractions, reported / dilutions, np.array(tubes), tuple(left_out))

@@ -11,7 +11,7 @@ BACKGROUND = 170  # the third of the four greys that posterisation leaves
 
 _STEPS = 3
 _OBJECT_DEPTH = 125  # grey levels by which a typical object is darker
-_LEAST_CONTRAST = 0.08  # absorbance; an empty field's noise must not be stretched into objects
+_LEAST_CONTRAST = 0.16  # absorbance; an empty field's noise must not be stretched into objects
 _SMOOTHING_PX = 0.7
 _CLIP_LIMIT = 0.5
 _TILES = (8, 8)
