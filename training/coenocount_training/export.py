@@ -22,6 +22,7 @@ from sklearn.covariance import LedoitWolf
 from sklearn.pipeline import Pipeline
 
 from coenocount.arrays import Floats
+from coenocount.vision.model_file import DIGEST_CHARACTERS, digest_of
 from coenocount.vision.objects import Model
 from coenocount.vision.objects.features import DESCRIPTOR_VERSION
 from coenocount.vision.objects.model import CARD_KEY, FINDER_KEY
@@ -52,13 +53,20 @@ def export_model(
     helper.set_model_props(
         graph, {CARD_KEY: json.dumps(card), FINDER_KEY: base64.b64encode(finder_onnx).decode()}
     )
-    content: bytes = graph.SerializeToString()
+    content = sealed(graph.SerializeToString())
     check_parity(classifier, content, familiar[:2000])
     return content
 
 
+def sealed(content: bytes) -> bytes:
+    """With its digest as a last entry of the metadata: protocol buffers merge when joined."""
+    entry = onnx.StringStringEntryProto(key="coenocount.sha256", value="0" * DIGEST_CHARACTERS)
+    content += onnx.ModelProto(metadata_props=[entry]).SerializeToString()
+    return content[:-DIGEST_CHARACTERS] + digest_of(content).encode()
+
+
 def check_parity(classifier: Pipeline, content: bytes, features: Floats) -> None:
-    session = Model.from_onnx(content, "the exported model").classifier
+    session = Model.from_onnx(content, "the exported model").session
     exported = session.run(["probabilities"], {"features": features})[0]
     gap = np.abs(exported - classifier.predict_proba(features)).max()
     if not gap < _PARITY:

@@ -14,8 +14,8 @@ from sklearn.pipeline import Pipeline
 
 from coenocount.arrays import Floats
 from coenocount.errors import UsageError
-from coenocount.vision.objects.model import open_session
-from coenocount_training.export import OPSETS, add_novelty
+from coenocount.vision.model_file import open_session
+from coenocount_training.export import OPSETS, add_novelty, sealed
 from coenocount_training.stages.entropy import Discretiser
 from coenocount_training.stages.kernel import Svm, rivals
 from coenocount_training.stages.scaling import Scaling
@@ -39,7 +39,7 @@ def export_recipe(
     add_novelty(graph, familiar.astype(float))
     card = {**card, "classes": fitted.classes_.tolist()}
     helper.set_model_props(graph, {card_key: json.dumps(card)})
-    content: bytes = graph.SerializeToString()
+    content = sealed(graph.SerializeToString())
     rows = familiar[:: len(familiar) // _MOST_CHECKED_ROWS + 1].astype(np.float32)
     exported = open_session(content).run(["probabilities"], {"features": rows})[0]
     if not (gap := np.abs(exported - fitted.predict_proba(rows)).max()) < _PARITY:
