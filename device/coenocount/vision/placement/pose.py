@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coenocount.arrays import Points
-from coenocount.vision.geometry import SQUARE_UM
+from coenocount.vision.geometry import SQUARE_UM, Box
 
 _QUARTER_TURNS = tuple(np.linalg.matrix_power(np.array([[0, 1], [-1, 0]]), k) for k in range(4))
 
@@ -32,6 +32,10 @@ class Pose:
 
     def inverse(self) -> "Pose":
         return Pose(-self.turns % 4).after(Pose(0, -self.columns, -self.rows))
+
+    def move_box(self, box_um: Box) -> Box:
+        (x0, y0), (x1, y1) = self(np.reshape(box_um, (2, 2))).tolist()
+        return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
     def move_square(self, column: int, row: int) -> tuple[int, int]:
         """Squares are named by their top left corner, and a turn makes that another corner."""
