@@ -15,7 +15,7 @@ _ACROSS = np.linspace(0, 1, 11)
 # The middle lines at every micrometre, and lines between them to find a hole among the photos.
 _PROBES = np.array([*product(_ALONG, _ACROSS), *product(_ACROSS, _ALONG)])
 _HALF = SQUARES_PER_SIDE // 2
-_TALLY = list(product(range(SQUARES_PER_SIDE), repeat=2))
+_TALLY = list(product(range(SQUARES_PER_SIDE), range(SQUARES_PER_SIDE)))
 
 
 def whole_squares(views: Sequence[View], squares: Collection[Index]) -> set[Index]:
@@ -27,7 +27,7 @@ def whole_squares(views: Sequence[View], squares: Collection[Index]) -> set[Inde
     whole = {listed[k] for k in np.flatnonzero(in_one)}
     for k in np.flatnonzero(~in_one & (depth_um.max(axis=0) >= 0).all(axis=1)):
         unseen_um = SQUARE_UM * (_PROBES + listed[k])
-        for view in np.flatnonzero(depth_um[:, k].max(axis=1) > -SQUARE_UM):
+        for view in np.flatnonzero(depth_um[:, k].max(axis=1) > -SQUARE_UM).tolist():
             unseen_um = unseen_um[views[view].depth_um(unseen_um) < 0]
         if not len(unseen_um):
             whole.add(listed[k])

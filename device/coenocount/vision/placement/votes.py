@@ -63,8 +63,7 @@ def _look_for(asking: Mosaic, asked: Mosaic, pose: Pose) -> tuple[Floats, Floats
 
 def _odds(distance_um: Floats, blobs_per_um2: float | Floats) -> Floats:
     density = sum(np.exp(-0.5 * (distance_um / s) ** 2) / (2 * np.pi * s**2) for s in SPREADS_UM)
-    odds: Floats = MISS_CHANCE + (1 - MISS_CHANCE) * density / len(SPREADS_UM) / blobs_per_um2
-    return odds
+    return np.asarray(MISS_CHANCE + (1 - MISS_CHANCE) * density / len(SPREADS_UM) / blobs_per_um2)
 
 
 def propose(others: Sequence[Mosaic], moving: Mosaic, most: int) -> list[tuple[int, Pose]]:

@@ -175,7 +175,7 @@ def _run_through_seed(numbers: Ints, present: Mask) -> Mask:
     found = numbers[present]
     runs = np.cumsum(np.diff(found, prepend=found[0]) > 2)
     ours = found[runs == runs[np.abs(found).argmin()]]
-    return present & (numbers >= ours[0]) & (numbers <= ours[-1])
+    return np.asarray(present & (numbers >= ours[0]) & (numbers <= ours[-1]))
 
 
 def _triple_phase(numbers: Ints, mass: Floats) -> int | None:

@@ -48,7 +48,8 @@ def sample(
     window = np.ones((1, round(widest_um / STEP_UM)), np.uint8)
     floor = cv2.morphologyEx(upward, cv2.MORPH_OPEN, window, borderType=cv2.BORDER_REPLICATE)
     light = np.abs(floor[:, MIDDLE, None]).astype(np.float32) + summed * BLACK_LEVEL
-    return (upward - floor) / light, lit[:, np.abs(ACROSS_UM) <= TRIPLE_HALF_WIDTH_UM].all(axis=1)
+    whole = lit[:, np.abs(ACROSS_UM) <= TRIPLE_HALF_WIDTH_UM].all(axis=1)
+    return (upward - floor) / light, np.asarray(whole)
 
 
 def _rows(view: View, frames: Floats, rows: int) -> Grey:
@@ -88,7 +89,7 @@ SIDE_FILTERS = np.stack([(_bell(1.8) - _bell(10, side))[:, MIDDLE] for side in (
 
 def strengths(profiles: Floats) -> Floats:
     """How far the middle of each profile stands above both sides: a line does, an edge does not."""
-    return np.asarray(profiles @ SIDE_FILTERS).min(axis=1)
+    return np.asarray((profiles @ SIDE_FILTERS).min(axis=1))
 
 
 def masses(profiles: Floats) -> Floats:

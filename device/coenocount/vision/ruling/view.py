@@ -38,7 +38,7 @@ class View:
 
     @property
     def centre_px(self) -> Floats:
-        return np.asarray(self.outline_px.min(axis=0) + self.outline_px.max(axis=0)) / 2
+        return np.asarray((self.outline_px.min(axis=0) + self.outline_px.max(axis=0)) / 2)
 
     @property
     def span_px(self) -> float:
