@@ -1,28 +1,33 @@
-"""A simulated service in a process of its own, so that it can be killed."""
+"""`coenocount serve --simulate` in a process of its own, so that it can be killed."""
 
+import os
 import subprocess
 import sys
-import threading
-from pathlib import Path
 
 from coenocount.service.client import connect
-from coenocount.service.simulated import simulated_service
-from coenocount.settings import Settings
+from tests.telemetry.mosquitto import HOST, until
 
 
 class Instrument:
     def __init__(self, folder, broker):
-        self._arguments = [str(folder), Settings(mqtt=broker.settings()).model_dump_json()]
+        self._folder = folder
+        (folder / "settings.toml").write_text(f'[mqtt]\nhost = "{HOST}"\nport = {broker.port}\n')
         self.operations = connect(folder / "socket")
 
     def start(self):
-        command = [sys.executable, __file__, *self._arguments]
-        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        assert self._process.stdout.readline() == b"ready\n"
+        folder, log = self._folder, self._folder / "service.log"
+        places = {"STATE_DIRECTORY": str(folder), "COENOCOUNT_SOCKET": str(folder / "socket")}
+        command = [sys.executable, "-m", "coenocount", "serve", "--simulate", "--settings"]
+        with log.open("wb") as file:
+            self._process = subprocess.Popen(
+                [*command, folder / "settings.toml"], stderr=file, env=os.environ | places
+            )
+        until(lambda: "answers at" in log.read_text() or self._process.poll() is not None)
+        assert self._process.poll() is None, log.read_text()
 
     def kill(self):
         self._process.kill()
-        self._process.communicate()
+        self._process.wait()
 
     def register(self, culture="A"):
         self.operations.cultures.add(culture)
@@ -38,10 +43,3 @@ class Instrument:
 
     def __exit__(self, *_):
         self.kill()
-
-
-if __name__ == "__main__":
-    folder, settings = Path(sys.argv[1]), Settings.model_validate_json(sys.argv[2])
-    with simulated_service(settings, folder=folder, socket=folder / "socket"):
-        print("ready", flush=True)
-        threading.Event().wait()

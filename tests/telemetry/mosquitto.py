@@ -12,8 +12,6 @@ import time
 import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client
 
-from coenocount.settings.mqtt import MqttSettings
-
 HOST = "127.0.0.1"
 PATIENCE_S = 20
 
@@ -116,11 +114,13 @@ class Broker:
 
     def stop(self):
         process, self.process = self.process, None
-        if process:
-            process.terminate()
-            process.wait()
+        while process and process.poll() is None:
+            process.terminate()  # again and again, as one that has only just started may miss it
+            time.sleep(0.01)
 
     def settings(self, **changes):
+        from coenocount.settings.mqtt import MqttSettings  # the plug-in's tests run without it
+
         return MqttSettings(**{"host": HOST, "port": self.port} | changes)
 
     def listen(self, topic="coenocount/+/cultures/+/count", **options):
