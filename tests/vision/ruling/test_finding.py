@@ -91,10 +91,11 @@ def test_glare_that_hides_the_lines_is_not_an_edge():
     assert corner_error_um(ruling, squares_in_view(ruling, 0), shot.ruling) < 1
 
 
-def test_the_view_through_an_eyepiece_ends_at_its_field_stop():
+@pytest.mark.parametrize("surround", [8, 150, 255])
+def test_the_view_ends_at_a_field_stop_or_an_editors_padding(surround):
     shot = shoot((500, 500), 800)
     stop = cv2.circle(np.zeros_like(shot.grey), (400, 300), 250, 1, cv2.FILLED)
-    ruling = find_ruling(np.where(stop, shot.grey, np.uint8(8)))
+    ruling = find_ruling(np.where(stop, shot.grey, np.uint8(surround)))
     radii_px = np.hypot(*(ruling.to_px(ruling.view_um) - (400, 300)).T)
     assert radii_px == pytest.approx(250, abs=5)
     (square_um,) = squares_in_view(ruling, 0)

@@ -1,6 +1,7 @@
 """A photo at several sizes, and the part of it that is lit."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import cv2
@@ -11,6 +12,7 @@ from coenocount.arrays import Floats, Grey, Mask, Points
 THUMBNAIL_PX = 600
 UNLIT_SHARE = 0.33  # of the bright parts' level; outside a field stop there is only stray light
 OUTLINE_STEPS = 48
+FLAT_PX = 6  # a corner this wide with one grey level is not part of a photo
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class View:
         levels = [grey]
         while max(levels[-1].shape) > THUMBNAIL_PX and min(levels[-1].shape) > 1:
             levels.append(halve(levels[-1]))
-        hull = _lit_hull(levels[-1])
+        hull = _lit_hull(_without_padding(levels[-1]))
         lit = cv2.fillConvexPoly(np.zeros_like(levels[-1]), hull, (1,))
         outline = from_level(hull.astype(float), len(levels) - 1)
         # A thumbnail pixel on the border stands for the photo's pixels right up to that border.
@@ -67,6 +69,21 @@ def to_level(px: Floats, level: int) -> Floats:
 
 def from_level(px: Floats, level: int) -> Floats:
     return np.asarray((px + 0.5) * 2**level - 0.5)
+
+
+def _without_padding(thumbnail: Grey) -> Grey:
+    """Black for the blank corners that an editor leaves round a turned or cropped photo."""
+    cleared, (height, width) = thumbnail.copy(), thumbnail.shape
+    for x, y in product((0, width - 1), (0, height - 1)):
+        level = cleared[y, x]
+        corner = cleared[max(y - FLAT_PX, 0) : y + FLAT_PX, max(x - FLAT_PX, 0) : x + FLAT_PX]
+        if level and (corner == level).all():
+            flooded = cleared.copy()
+            cv2.floodFill(flooded, None, (x, y), (0,), (1,), (1,), cv2.FLOODFILL_FIXED_RANGE)
+            # In a drawing, or an overexposed photo, the floor of the chamber is just as flat.
+            if 2 * np.count_nonzero(flooded == level) < np.count_nonzero(flooded):
+                cleared = cv2.erode(flooded, np.ones((3, 3), np.uint8))  # and its blended edge
+    return cleared
 
 
 def _lit_hull(thumbnail: Grey) -> Points:
