@@ -160,7 +160,9 @@ def test_identify_gives_each_coenobium_at_its_pixel():
     assert np.linalg.norm(true_px[:, None] - found_px, axis=2).min(axis=1).max() < 3
 
 
-@pytest.mark.parametrize(("um_per_px", "error"), [(0, UsageError), (np.nan, UsageError), (3, Refusal)])
+@pytest.mark.parametrize(
+    ("um_per_px", "error"), [(0, UsageError), (np.nan, UsageError), (3, Refusal)]
+)
 def test_identify_refuses_an_impossible_scale(um_per_px, error):
     photo = Photo("plain.png", np.zeros((1000, 1000), np.uint8))
     with pytest.raises(error):

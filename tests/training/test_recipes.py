@@ -5,7 +5,7 @@ import pytest
 from sklearn.svm import SVC
 
 from coenocount.errors import UsageError
-from coenocount.vision.objects.model import open_session
+from coenocount.vision.model_file import open_session
 from coenocount_training.stages import classifiers, graphs
 from coenocount_training.stages.fitting import check_classes, cross_validate, fit_recipe
 from coenocount_training.stages.graphs import export_recipe

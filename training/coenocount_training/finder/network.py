@@ -10,8 +10,7 @@ from torch.nn import functional
 from coenocount.vision.objects.finder import Maps
 
 _START_LOG_ODDS = (-1.0, -2.0, -2.5, -5.0, -4.0, -2.0)  # in the order of Maps
-_WIDTHS = 16, 32, 48
-_MORE = 0
+_WIDTHS = 32, 48, 64
 
 
 def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
@@ -34,22 +33,16 @@ class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         fine, middle, coarse = _WIDTHS
-        self.halves = nn.Sequential(_layer(3, fine, 4, 2), _layer(fine, fine))
+        self.halves = _layer(3, fine, 6, 2)
         self.quarters = nn.Sequential(_layer(fine, middle, 3, 2), _Residual(middle))
         self.eighths = nn.Sequential(
             _layer(middle, coarse, 3, 2),
-            _Residual(coarse),
-            _Residual(coarse),
+            *(_Residual(coarse) for _ in range(3)),
             _layer(coarse, middle, 1),
         )
-        self.back_to_quarters = nn.Sequential(
-            _Residual(middle),
-            *([_Residual(middle)] * _MORE),
-            _layer(middle, 4 * fine, 1),
-            nn.PixelShuffle(2),
-        )
-        self.back_to_halves = _layer(fine, 32)
-        self.head = nn.Conv2d(32, 4 * len(Maps._fields), 1)
+        self.back_to_quarters = nn.Sequential(_Residual(middle), _layer(middle, fine, 1))
+        self.back_to_halves = _layer(fine, fine)
+        self.head = nn.Conv2d(fine, 4 * len(Maps._fields), 1)
         start = torch.tensor(_START_LOG_ODDS).repeat_interleave(4)
         self.head.bias = nn.Parameter(start)
 
@@ -61,7 +54,7 @@ class Network(nn.Module):
         halves = self.halves(sheet)
         quarters = self.quarters(halves)
         quarters = self.back_to_quarters(quarters + _doubled(self.eighths(quarters)))
-        maps: Tensor = self.head(self.back_to_halves(halves + quarters))
+        maps: Tensor = self.head(self.back_to_halves(halves + _doubled(quarters)))
         return maps
 
     def to_onnx(self) -> bytes:

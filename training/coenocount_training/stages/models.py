@@ -11,7 +11,7 @@ from coenocount.arrays import Floats
 from coenocount.errors import UsageError
 from coenocount.files import printable
 from coenocount.models import MAX_MODEL_MB
-from coenocount.vision.objects.model import open_session
+from coenocount.vision.model_file import digest_of, open_session
 from coenocount_training.stages.recipes import Recipe
 
 CARD_KEY = "coenocount.recipe"
@@ -47,11 +47,14 @@ class RecipeModel:
         if not path.is_file() or path.stat().st_size > MAX_MODEL_MB * 1_000_000:
             raise UsageError(f"{name} is not a model file of at most {MAX_MODEL_MB} MB.")
         try:
-            session = open_session(path.read_bytes())
+            content = path.read_bytes()
+            session = open_session(content)
             card = json.loads(session.get_modelmeta().custom_metadata_map[CARD_KEY])
             model = cls(Recipe(**card["recipe"]), (*card["columns"],), (*card["classes"],), session)
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise UsageError(f"{name} is not a model that `coenocount-train fit` wrote.") from error
+        if not content.endswith(digest_of(content).encode()):
+            raise UsageError(f"{name} is damaged. Copy it again, or fit the model again.")
         if not model.columns and card["descriptors"] != SPECIMEN_VERSION:
             raise UsageError(f"{name} was fitted to other descriptors. Fit the model again.")
         return model

@@ -19,6 +19,7 @@ Wanted = Callable[[Points], Mask]
 _NOISE_SPREADS = 4.0
 _FAINTEST_ABSORBANCE = 0.012
 _OBJECT_SHARE = 0.35  # of the typical contrast: this is always marked, even below the noise
+_NOISY_ABSORBANCE = 0.04  # up to here the noise is believed; above, it may be a crowd of cells
 _HALO_SHARE, _HALO_ABSORBANCE = 0.2, 0.06  # what is fainter than both is never marked
 _FEWEST_FAINT_BLOCKS = 16  # two by two, once grown
 _LONGEST_SKIPPED_BLOCKS = 24  # a longer blob may reach well into what this photo owns
@@ -38,7 +39,7 @@ def find_candidates(flat: FlatField, wanted: Wanted | None = None) -> Candidates
     noise = _noise_ceiling(energy[::2, ::2][flat.seen[:: 2 * BLOCK_PX, :: 2 * BLOCK_PX]])
     contrast = max(_typical_contrast(energy, noise), noise)
     least, most = min(_HALO_SHARE * contrast, _HALO_ABSORBANCE), _OBJECT_SHARE * contrast
-    marked = (energy > max(least, min(noise, most))).view(np.uint8)
+    marked = (energy > max(least, min(noise, max(most, _NOISY_ABSORBANCE)))).view(np.uint8)
 
     # A clear cell shows only its rim, and perhaps not all of that.
     grown = cv2.dilate(marked, _SQUARE)
