@@ -119,6 +119,10 @@ def test_a_table_is_compared_fitted_and_predicted(train, table, tmp_path):
     lines = train("predict", tmp_path / "table.onnx", table).stdout.splitlines()
     assert lines[0].endswith("line 2: 2 (100%)") and lines[-1].endswith("line 41: 4 (100%)")
 
+    content = (tmp_path / "table.onnx").read_bytes()
+    (tmp_path / "table.onnx").write_bytes(content.replace(b'["2", "4"]', b'["3", "4"]'))
+    assert "damaged" in train("predict", tmp_path / "table.onnx", table).stderr
+
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),

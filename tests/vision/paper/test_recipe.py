@@ -28,8 +28,8 @@ def test_the_shipped_model_is_small():
     [
         ({"recipe": "slow"}, "Choose fast or paper"),
         ({"recipe": "paper", "profile": "single-cells"}, "only the scenedesmus profile"),
-        ({"recipe": "paper", "model": shipped_path("scenedesmus")}, "not a model of the paper"),
-        ({"model": PAPER_MODEL}, PAPER_MODEL.name),
+        ({"recipe": "paper", "model": shipped_path("scenedesmus")}, "another recipe"),
+        ({"model": PAPER_MODEL}, "another recipe"),
     ],
 )
 def test_a_recipe_needs_its_own_kind_of_model(saved_pair, options, cause):

@@ -79,9 +79,9 @@ def _f_measures(tables: Mapping[str, Floats], labels: Ints, task: tuple[Recipe, 
     recipe, (train, test) = task
     features = tables[recipe.descriptors]
     fitted = fit_recipe(recipe, features[train], labels[train])
-    return 100 * np.array(
+    return np.array(
         [
-            f1_score(labels[rows], fitted.predict(features[rows]), average="weighted")
+            100 * f1_score(labels[rows], fitted.predict(features[rows]), average="weighted")
             for rows in (test, train)
         ]
     )

@@ -36,7 +36,8 @@ def export_recipe(
         target_opset=OPSETS,
         name="coenocount",
     )
-    add_novelty(graph, familiar.astype(float))
+    # Tables come sorted by class, and each half of these rows must hold every class.
+    add_novelty(graph, np.random.default_rng(0).permutation(familiar).astype(float))
     card = {**card, "classes": fitted.classes_.tolist()}
     helper.set_model_props(graph, {card_key: json.dumps(card)})
     content = sealed(graph.SerializeToString())

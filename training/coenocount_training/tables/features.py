@@ -1,5 +1,6 @@
 """A table with one row of descriptors for each object."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,18 @@ from coenocount_training.tables.reading import Table, column_key, read_table
 
 LABEL_COLUMNS = ("label", "class", "species", "cells")
 SAMPLE_COLUMN = "sample"
-_NOT_FEATURES = (*LABEL_COLUMNS, SAMPLE_COLUMN, "id", "name", "file", "photo", "note", "notes")
+_NOT_FEATURES = (
+    *LABEL_COLUMNS,
+    SAMPLE_COLUMN,
+    "id",
+    "name",
+    "file",
+    "photo",
+    "date",
+    "note",
+    "notes",
+)
+_NOT_WORDS = re.compile(r"[\d#]")  # a column of words alone holds remarks; #N/A is a fault
 _LARGEST = float(np.finfo(np.float32).max)  # models compute in single precision
 
 
@@ -34,7 +46,11 @@ def read_features(path: Path, label: str | None = None) -> FeatureTable:
     if column is None:
         raise UsageError(f"{table.name} needs a column named one of: {', '.join(LABEL_COLUMNS)}.")
     labels = _class_names(table.texts(column))
-    names = tuple(name for name in table.columns if name not in (column, *_NOT_FEATURES))
+    names = tuple(
+        name
+        for name in table.columns
+        if name not in (column, *_NOT_FEATURES) and any(map(_NOT_WORDS.search, table.cells(name)))
+    )
     samples = np.array(table.texts(SAMPLE_COLUMN)) if SAMPLE_COLUMN in table.columns else None
     return FeatureTable(names, feature_columns(table, names), labels, samples)
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -114,7 +115,8 @@ def _text_of(path: Path, name: str) -> str:
     text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if text is None:
         raise UsageError(f"{name} is not text. Save the sheet as CSV UTF-8.")
-    return str(text).lstrip("\ufeff").rstrip("\x1a")
+    # Names that look the same must be the same, or a class or a pair would fall apart.
+    return unicodedata.normalize("NFC", str(text)).replace("\u00a0", " ").strip("\ufeff\x1a")
 
 
 def _rows(text: str, delimiter: str, most: int | None = None) -> list[_Row]:

@@ -16,9 +16,9 @@ def active_contours(crops: Floats) -> Mask:
     count, side, _ = crops.shape
     values = crops.reshape(count, -1).astype(np.float32)
     totals = values.sum(axis=1)
-    start = np.zeros(crops.shape, np.uint8)
-    start[:, 1:-1, 1:-1] = 1  # the border stays outside, which keeps the crops apart
-    start = inside = start.reshape(-1, side)
+    # The border stays outside, which keeps the crops apart.
+    start: Mask = np.tile(np.pad(np.ones((side - 2, side - 2), np.uint8), 1), (count, 1))
+    inside = start
     for _ in range(side // 2 + 2):
         members = inside.reshape(count, -1)
         sizes, sums = members.sum(axis=1, dtype=np.float32), (values * members).sum(axis=1)
@@ -27,5 +27,6 @@ def active_contours(crops: Floats) -> Mask:
         fits = nearer.view(np.uint8).reshape(-1, side)
         inside = cv2.erode(inside, _SQUARE) | (cv2.dilate(inside, _SQUARE) & fits & start)
     # Curvature acts only now: during the descent it would breach a clear cell's thin rim.
-    smooth = cv2.medianBlur(cv2.morphologyEx(inside, cv2.MORPH_CLOSE, _CROSS), 3) & start
+    smooth: Mask = cv2.medianBlur(cv2.morphologyEx(inside, cv2.MORPH_CLOSE, _CROSS), 3)
+    smooth &= start
     return smooth.reshape(crops.shape).view(bool)
