@@ -26,7 +26,7 @@ def tui(
     from coenocount.service.client import connect
     from coenocount.tui.app import TerminalApp
     from coenocount.tui.session import Session
-    from coenocount.tui.widgets.picture import find_graphics
+    from coenocount.tui.widgets.graphics import find_graphics
 
     graphics = None if blocks else find_graphics()
     with ExitStack() as parts:

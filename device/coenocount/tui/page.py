@@ -17,6 +17,7 @@ from coenocount.tui.session import FAULTS, Session, ask, background
 from coenocount.tui.status import concerns, status_line
 from coenocount.tui.widgets.dialogs import Checks, Choice, Menu, key_hints
 from coenocount.tui.widgets.lines import Lines
+from coenocount.tui.widgets.picture import Picture
 
 P = ParamSpec("P")
 SomePage = TypeVar("SomePage", bound="Page")
@@ -69,6 +70,10 @@ class Page(Screen[Any]):
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
+
+    def on_screen_suspend(self) -> None:
+        for picture in self.query(Picture):
+            picture.erase()
 
     def tick(self) -> None:
         """Called after each poll of the service."""

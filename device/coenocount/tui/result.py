@@ -59,9 +59,11 @@ def headline(verdict: Verdict, width: int) -> list[Text]:
     interval = Text.assemble(
         ("95%: ", FAINT), limits(per_ml), " ", (look.plus_minus(per_ml), STRONG)
     )
-    if below or digits[0].cell_len + 9 > width:
-        return [Text(f"{below}{figure} cells/mL", style), interval]
     status = Text(" ! flagged" if verdict.flags else " √ ok", style)
+    if below or digits[0].cell_len > width:
+        return [Text.assemble((f"{below}{figure} cells/mL ", style), status), interval]
+    if digits[0].cell_len + 10 > width:
+        return [*digits, Text.assemble(("cells/mL ", STRONG), status), interval]
     side = [status, Text(" cells/mL", STRONG)]
     return [*look.beside(digits, side, digits[0].cell_len), interval]
 

@@ -10,7 +10,7 @@ from textual.dom import DOMNode
 from coenocount.errors import Refusal, UsageError
 from coenocount.service.operations import Operations
 from coenocount.service.records import Status
-from coenocount.tui.widgets.picture import Graphics
+from coenocount.tui.widgets.graphics import Graphics
 
 P = ParamSpec("P")
 T = TypeVar("T")

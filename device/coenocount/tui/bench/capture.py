@@ -112,7 +112,7 @@ class CapturePage(LivePage):
         return live
 
     def instructions(self, width: int) -> list[Text]:
-        lines = [Text(dilution_words(self._sample.dilution).capitalize(), FAINT), Text()]
+        lines = [Text(dilution_words(self._sample.dilution), FAINT), Text()]
         if self._doing:
             return [*lines, Text(self._doing, ACCENT)]
         if self.left_s:

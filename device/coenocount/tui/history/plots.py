@@ -89,7 +89,7 @@ def growth_curve(
         colour = "cyan" if mark.current else "yellow" if mark.doubted else "green"
         for y in {step // 2 for step in halves}:
             sheet[y][x] = " ▀▄█"[(2 * y in halves) + 2 * (2 * y + 1 in halves)], colour
-        if mark.doubted or len(halves) > 4:
+        if mark.doubted or len(halves) > 6:
             sheet[row(mark.y)][x] = "!" if mark.doubted else "─", f"black on {colour}"
         if mark.current:
             axis[x] = "▲", ACCENT

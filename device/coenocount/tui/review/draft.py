@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from coenocount.lab.edits import Edit
 from coenocount.result import Count
@@ -25,8 +24,9 @@ class Draft:
     def count(self) -> Count:
         return self.review.count
 
-    async def edit(self, edits: Sequence[Edit]) -> Change:
-        return await self._save(partial(self._reviews.edit, edits=edits), 1)
+    async def edit(self, edits: Callable[[Count], Sequence[Edit]]) -> Change:
+        """The edits are made up only when their turn comes, from the count as it then is."""
+        return await self._save(lambda *ids: self._reviews.edit(*ids, edits(self.count)), 1)
 
     async def undo(self) -> Change:
         return await self._save(self._reviews.undo, -1)

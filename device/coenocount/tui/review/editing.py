@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from coenocount.errors import UsageError
 from coenocount.figures import concentration
 from coenocount.lab.edits import Edit, RestoreObject, SetObject
-from coenocount.result import MAX_CELLS
+from coenocount.result import MAX_CELLS, Count
 from coenocount.store.reviews import Change
 from coenocount.tui import look, result
 from coenocount.tui.entries import whole_number
@@ -68,25 +68,29 @@ class EditingPage(Page):
             self._stale = False
             background(self, partial(self._saving, self.draft.refetch))
 
-    def save(self, edits: Sequence[Edit]) -> None:
-        if self.draft and edits:
+    def change(self, edit: Callable[[int], Edit]) -> None:
+        if targets := self.take_targets():
+            self.save(lambda _: [edit(index) for index in targets])
+
+    def save(self, edits: Callable[[Count], Sequence[Edit]]) -> None:
+        if self.draft:
             background(self, partial(self._saving, partial(self.draft.edit, edits)))
 
     def action_cells(self, cells: int, coenobia: int = 1) -> None:
-        self.save([SetObject(index, cells, coenobia) for index in self.take_targets()])
+        self.change(lambda index: SetObject(index, cells, coenobia))
 
     def action_reject(self, label: str) -> None:
-        self.save([SetObject(index, 0, label=label) for index in self.take_targets()])
+        self.change(lambda index: SetObject(index, 0, label=label))
 
     def action_restore(self) -> None:
-        self.save([RestoreObject(index) for index in self.take_targets()])
+        self.change(RestoreObject)
 
     @flow
     async def action_number(self) -> None:
         async def read(values: Values) -> tuple[int, int]:
             cells, coenobia = (whole_number(values[key], key) for key in ("Cells", "Coenobia"))
             if not 1 <= coenobia <= cells <= MAX_CELLS:
-                raise UsageError(f"Give 1 to {MAX_CELLS} cells, in at least as few coenobia.")
+                raise UsageError(f"Give 1 to {MAX_CELLS} cells, and no more coenobia than cells.")
             return cells, coenobia
 
         entries = [Entry("Cells", "Cells"), Entry("Coenobia", "In so many coenobia", "1")]

@@ -84,26 +84,39 @@ class Gallery(Grid, can_focus=True):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.order: list[int] = []  # indexes of objects
+        self._order: list[int] = []
         self.cursor = 0  # a place in the order
         self.marked: set[int] = set()
         self.seen: set[tuple[str, int]] = set()  # loading and object of each picture shown
         self.tiles: list[Tile] = []
-        self._session, self._size_step, self._columns = session, 1, 1
+        self._session, self._columns = session, 1
+        few_greys = session.graphics is None and self.app.console.color_system == "standard"
+        self._size_step = 2 if few_greys else 1
         self._draft: Draft | None = None
         self._patches: dict[tuple[str, int, Point], Patch] = {}
-        self._fetching = False
+        self._fetching, self._objects = False, 0
+
+    @property
+    def order(self) -> list[int]:
+        """Indexes of objects. One that was added vanishes again with an undo."""
+        objects = len(self._draft.count.objects) if self._draft else 0
+        if objects < self._objects:
+            self._order = [index for index in self._order if index < objects]
+            self.marked &= set(self._order)
+            self.cursor = max(min(self.cursor, len(self._order) - 1), 0)
+        self._objects = objects
+        return self._order
 
     @property
     def chosen(self) -> int | None:
-        return self.order[self.cursor] if self.order else None
+        return order[self.cursor] if (order := self.order) else None
 
     @property
     def first(self) -> int:
         return self.cursor - self.cursor % max(len(self.tiles), 1)
 
     def fill(self, draft: Draft, order: list[int], cursor: int = 0) -> None:
-        self._draft, self.order, self.cursor, self.marked = draft, order, cursor, set()
+        self._draft, self._order, self.cursor, self.marked = draft, order, cursor, set()
         self.action_move(0)
 
     async def on_resize(self) -> None:

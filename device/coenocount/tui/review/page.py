@@ -84,8 +84,6 @@ class ReviewPage(EditingPage):
 
     def redraw(self) -> None:
         super().redraw()
-        if self.draft and max(self.gallery.order, default=-1) >= len(self.draft.count.objects):
-            self._apply(self._filter, self.gallery.cursor)  # an addition was undone
         self.gallery.redraw()
 
     def reveal(self, change: Change) -> None:
@@ -137,7 +135,7 @@ class ReviewPage(EditingPage):
             return
         chosen, before = self.gallery.chosen, draft.count
         point_um = None if chosen is None else before.objects[chosen].centre_um
-        square = self._filter.square or self.chosen_square() or 0
+        square = self.chosen_square() or self._filter.square or 0
         await self.show(SquarePage(self.session, draft, square, point_um))
         if (draft.count.squares, len(draft.count.objects)) != (before.squares, len(before.objects)):
             self._apply(self._filter, self.gallery.cursor)

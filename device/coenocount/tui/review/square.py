@@ -13,7 +13,9 @@ from textual.containers import Horizontal
 
 from coenocount.arrays import Colour, Points
 from coenocount.counting.rules import Point
-from coenocount.lab.edits import AddObject, SetSquare
+from coenocount.errors import UsageError
+from coenocount.lab.edits import AddObject, Edit, SetObject, SetSquare
+from coenocount.result import Count
 from coenocount.store.reviews import Change
 from coenocount.tui.look import ACCENT, FAINT, WARN, spread, square_name
 from coenocount.tui.page import flow
@@ -91,15 +93,21 @@ class SquarePage(EditingPage):
 
     def action_cells(self, cells: int, coenobia: int = 1) -> None:
         """On an object the number is that object's, so nothing is counted twice."""
-        if self.take_targets():
-            super().action_cells(cells, coenobia)
-        elif coenobia > 1:
-            self.say("Add the coenobia of a missed clump one by one.", error=True)
-        elif self._source is not None:
-            self.save([AddObject(self.view.cursor_um, cells)])
+        point_um = self.view.cursor_um
+
+        def edits(count: Count) -> list[Edit]:
+            if (index := viewport.object_at(count, point_um)) is not None:
+                return [SetObject(index, cells, coenobia)]
+            if coenobia > 1:
+                raise UsageError("Add the coenobia of a missed clump one by one.")
+            return [AddObject(point_um, cells)]
+
+        if self._source is not None:
+            self.save(edits)
 
     def action_exclude(self) -> None:
-        self.save([SetSquare(self.square, not self.draft.count.squares[self.square].excluded)])
+        square = self.square
+        self.save(lambda count: [SetSquare(square, not count.squares[square].excluded)])
 
     def action_point(self, right: int, down: int) -> None:
         step_um = SIDE_UM / self.view.zoom / STEPS

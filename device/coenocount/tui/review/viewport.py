@@ -12,7 +12,7 @@ from coenocount.overlay.panorama import Canvas
 from coenocount.result import Count
 from coenocount.vision.geometry import SQUARE_UM, Box
 
-MARGIN_UM = 12.0
+MARGIN_UM = 15.0
 SIDE_UM = SQUARE_UM + 2 * MARGIN_UM
 SOURCE_PX = 560
 ZOOMS = (1, 2, 4, 8)

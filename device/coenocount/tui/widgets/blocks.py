@@ -13,10 +13,12 @@ from textual.strip import Strip
 from coenocount.arrays import Colour, Ints
 
 _GREYS = np.array([0, 8, 7, 15])  # of the 16 colours, from black to white
+_GREY_STEPS = (105, 160, 212)  # three of the four go to what is darker than the field
+_RED, _MAGENTA = 1, 5
 _BRIGHT = 8  # the Linux console has no background colour from here on
 _RGB = 1 << 24  # marks a code as red, green and blue, not an entry of the palette
 _STEP = 8  # coarser levels give longer runs, so there is less to send over SSH
-_WEIGHTS = np.array([3, 1, 1], np.float32)  # brightness matters more than hue
+_WEIGHTS = np.array([2, 1, 1], np.float32)  # brightness matters more than hue
 
 
 def half_blocks(pixels: Colour, colour_system: str | None) -> list[Strip]:
@@ -43,7 +45,9 @@ def _codes(pixels: Colour, colour_system: str) -> Ints:
     elif colour_system == "256":
         codes = _nearest_of_256()[blue, green, red]
     else:
-        codes = _GREYS[_grey(pixels) * len(_GREYS) // 256]
+        codes = _GREYS[np.digitize(_grey(pixels), _GREY_STEPS)]
+        codes[(red - green > 12) & (blue < 10)] = _RED  # no alga is, so these are drawn marks
+        codes[(red - green > 12) & (blue - green > 12)] = _MAGENTA
     return np.asarray(codes)
 
 

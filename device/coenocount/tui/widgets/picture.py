@@ -1,42 +1,21 @@
 """A picture in real pixels where the terminal has them, and in half blocks elsewhere."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from itertools import count
 
 import cv2
 import numpy as np
-from PIL import Image
-from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from coenocount.arrays import Colour
 from coenocount.tui.widgets.blocks import half_blocks
+from coenocount.tui.widgets.graphics import MAX_WIDTH_PX, Graphics
 
 Painter = Callable[[int, int], Colour]  # given the width and height in pixels
-
-
-@dataclass(frozen=True)
-class Graphics:
-    """A terminal's way to show real pixels."""
-
-    widget: Callable[[], Any]  # one of textual-image's
-    cell_px: tuple[int, int]
-
-
-def find_graphics() -> Graphics | None:
-    """Asks the terminal, so it must come before the app takes the keyboard."""
-    from textual_image import renderable, widget
-    from textual_image._terminal import get_cell_size
-
-    if renderable.Image is renderable.SixelImage:
-        options = widget.SixelOptions(colors=48)
-        return Graphics(lambda: widget.SixelImage(sixel_options=options), get_cell_size())
-    if renderable.Image is renderable.TGPImage:
-        return Graphics(widget.TGPImage, get_cell_size())
-    return None
+STRIPE = 12  # lines in one image, so that a small change does not send the whole picture
+_NUMBERS = count(1)
 
 
 def letterboxed(pixels: Colour, width: int, height: int) -> Colour:
@@ -56,46 +35,60 @@ class Picture(Widget):
         super().__init__()
         self.cell_px = graphics.cell_px if graphics else (1, 2)
         self.pixels: Colour | None = None
-        self._image = graphics.widget() if graphics else None
+        self.styles.max_width = MAX_WIDTH_PX // self.cell_px[0]
+        self._graphics = graphics
         self._painter: Painter | None = None
         self._strips: list[Strip] = []
+        self._numbers: dict[int, int] = {}  # of the images, by their first line
 
     @property
     def size_px(self) -> tuple[int, int]:
         return self.size.width * self.cell_px[0], self.size.height * self.cell_px[1]
 
-    def compose(self) -> ComposeResult:
-        if self._image is not None:
-            yield self._image
-
     def show(self, painter: Painter | None) -> None:
+        """A moved cursor changes a few lines, and only those are sent."""
         self._painter = painter
         old, new = self.pixels, painter(*self.size_px) if painter and self.size.area else None
-        self.pixels = new
-        if self._image is not None:
-            self._image.image = None if new is None else Image.fromarray(new[..., ::-1])
-        elif old is not None and new is not None and old.shape == new.shape:
-            self._redraw_changes(old, new)
+        self.pixels, first, end = new, 0, self.size.height
+        if old is not None and new is not None and old.shape == new.shape:
+            rows = np.flatnonzero((old != new).reshape(end, -1).any(axis=1))
+            if not rows.size:
+                return
+            first, end = rows.item(0), rows.item(-1) + 1
         else:
-            self._strips = [] if new is None else half_blocks(new, self._colour_system)
-            self.refresh()
+            self._strips = []
+            self.erase()
+        if new is not None and self._graphics is None:
+            colours = None if self.app.no_color else self.app.console.color_system or "truecolor"
+            self._strips[first:end] = half_blocks(new[2 * first : 2 * end], colours)
+        elif new is not None and self._graphics is not None:
+            first, end = first - first % STRIPE, min(end + -end % STRIPE, self.size.height)
+            for top in range(first, end, STRIPE):
+                stripe = new[top * self.cell_px[1] : (top + STRIPE) * self.cell_px[1]]
+                number = self._numbers.setdefault(top, next(_NUMBERS))
+                self._strips[top : top + STRIPE] = self._graphics.lines(stripe, number)
+        self.refresh(Region(0, first, self.size.width, end - first))
+
+    def erase(self) -> None:
+        """From the terminal, until its lines are next drawn."""
+        if self._graphics is not None and (driver := self.app._driver) is not None:
+            driver.write("".join(map(self._graphics.eraser, self._numbers.values())))
 
     def on_resize(self) -> None:
         self.show(self._painter)
+
+    def on_hide(self) -> None:
+        self.erase()
+
+    def on_unmount(self) -> None:
+        self.erase()
 
     def render_line(self, y: int) -> Strip:
         if y < len(self._strips):
             return self._strips[y]
         return Strip.blank(self.size.width, self.rich_style)
 
-    @property
-    def _colour_system(self) -> str | None:
-        return None if self.app.no_color else self.app.console.color_system or "truecolor"
-
-    def _redraw_changes(self, old: Colour, new: Colour) -> None:
-        """A moved cursor changes a few lines, and only those are sent."""
-        rows = np.flatnonzero((old != new).any(axis=(1, 2))) // 2
-        if rows.size:
-            first, end = rows.item(0), rows.item(-1) + 1
-            self._strips[first:end] = half_blocks(new[2 * first : 2 * end], self._colour_system)
-            self.refresh(Region(0, first, self.size.width, end - first))
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._graphics is not None and self.screen is not self.app.screen:  # beneath a dialog
+            return [Strip.blank(crop.width, self.rich_style)] * crop.height
+        return super().render_lines(crop)
