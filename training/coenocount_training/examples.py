@@ -79,11 +79,12 @@ def scene_examples(scene: Scene, finder: Finder, sample: str) -> Examples | None
 
 def cell_centres(scene: Scene) -> Ints:
     """At each cell's centre, the label of its thing."""
-    image = np.zeros(scene.flat.seen.shape, np.uint16)
+    height, width = scene.flat.seen.shape
+    image = np.zeros((height, width), np.uint16)
     for label, thing in enumerate(scene.load.things, 1):
         for cell in thing.cells:
             x, y = np.round(np.subtract(cell.centre_um, scene.flat.origin_um) / UM_PER_PX)
-            if 0 <= y < image.shape[0] and 0 <= x < image.shape[1]:
+            if 0 <= y < height and 0 <= x < width:
                 image[int(y), int(x)] = label
     return image
 

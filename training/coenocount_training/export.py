@@ -61,7 +61,7 @@ def export_model(
 def sealed(content: bytes) -> bytes:
     """With its digest as a last entry of the metadata: protocol buffers merge when joined."""
     entry = onnx.StringStringEntryProto(key="coenocount.sha256", value="0" * DIGEST_CHARACTERS)
-    content += onnx.ModelProto(metadata_props=[entry]).SerializeToString()
+    content += bytes(onnx.ModelProto(metadata_props=[entry]).SerializeToString())
     return content[:-DIGEST_CHARACTERS] + digest_of(content).encode()
 
 

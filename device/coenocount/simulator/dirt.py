@@ -1,6 +1,7 @@
 """What a count must leave out: debris, scratches, bubbles and specks."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -15,6 +16,7 @@ from coenocount.simulator.things import Cell, Stroke, Thing, centroid_um
 
 def make_debris(rng: Generator, smallest_cell_um: float) -> Thing:
     crumb = partial(_crumb, longest_um=0.9 * smallest_cell_um)
+    makers: dict[Callable[[Generator], Thing], float]
     makers = {_floc: 5.0, _flake: 2.0, crumb: 2.5, _fibre: 0.8, _scratch: 1.0, _smudge: 1.0}
     return pick(rng, makers)(rng)
 

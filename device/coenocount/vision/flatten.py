@@ -128,7 +128,7 @@ def _light(grey: Grey, seen: Mask) -> Floats:
 
 
 def _absorbance(grey: Grey, seen: Mask, light: Floats, lines: Floats) -> Floats:
-    absorbance = cv2.resize(light, grey.shape[::-1])
+    absorbance: Floats = cv2.resize(light, grey.shape[::-1])
     for top in range(0, len(grey), _BAND_PX):
         band = np.s_[top : top + _BAND_PX]
         absorbance[band] -= cv2.add(cv2.LUT(grey[band], _LOG), lines[band])
@@ -139,7 +139,7 @@ def _absorbance(grey: Grey, seen: Mask, light: Floats, lines: Floats) -> Floats:
 def _lines(grey: Grey, seen: Mask, light: Floats) -> Floats:
     height, width = grey.shape
     # Both directions are sampled as (steps along the line, place across it).
-    along_rows = cv2.resize(light.T, (height, light.shape[1]))
+    along_rows: Floats = cv2.resize(light.T, (height, light.shape[1]))
     along_rows -= cv2.LUT(np.ascontiguousarray(grey[:, _MIDDLES].T), _LOG)
     rows = _running_median(along_rows, seen[:, _MIDDLES].T).T
     across = _interpolation(rows.shape[1], width).T

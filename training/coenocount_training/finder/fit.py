@@ -30,7 +30,8 @@ def fit_finder(
 ) -> Network:
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    network = Network().to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
+    network = Network()
+    network.to(memory_format=torch.channels_last)
     descend = _descent(network, round_count * steps_a_round)
     half_precision = torch.cpu._is_avx512_bf16_supported()  # slower than float32 without it
     for number, lessons in enumerate(rounds, 1):
@@ -61,7 +62,7 @@ def _descent(network: Network, steps: int) -> Callable[[Tensor], None]:
 
     def descend(loss: Tensor) -> None:
         network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
+        loss.backward()
         for matrix, kernel in zip(matrices, kernels, strict=True):
             matrix.grad = _as_matrix(kernel.grad)
         for each in (*optimisers, *schedules):

@@ -18,7 +18,7 @@ def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Se
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class _Residual(nn.Module):
+class _Residual(nn.Module):  # type: ignore[misc]
     def __init__(self, width: int) -> None:
         super().__init__()
         self.change = _layer(width, width)[:2]
@@ -27,7 +27,7 @@ class _Residual(nn.Module):
         return functional.relu(planes + self.change(planes))
 
 
-class Network(nn.Module):
+class Network(nn.Module):  # type: ignore[misc]
     """Widths are multiples of 16, which is what onnxruntime pads them to."""
 
     def __init__(self) -> None:
@@ -64,7 +64,7 @@ class Network(nn.Module):
             torch.onnx.export(
                 self.eval(),
                 (torch.zeros(1, 3, 32, 32),),
-                file,  # type: ignore[arg-type, unused-ignore]
+                file,
                 input_names=["sheet"],
                 output_names=["maps"],
                 dynamic_axes={"sheet": sizes, "maps": sizes},

@@ -1,7 +1,7 @@
 """The lab's labelled objects, each described as it lies and in seven other positions."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Self
 
@@ -88,15 +88,14 @@ def _sightings(
     centres_px = np.reshape([mark.centre_um for mark in marks], (-1, 2)) - flat.origin_um
     centres_px /= UM_PER_PX
     for swap, across, down in product((False, True), (1, -1), (1, -1)):
-        turned = {
-            name: np.ascontiguousarray((image.T if swap else image)[::down, ::across])
-            for name, image in vars(flat).items()
-            if isinstance(image, np.ndarray)
-        }
-        if (seen := survey(replace(flat, **turned), finder)) is None:
+        absorbance, lines, in_view = (
+            np.ascontiguousarray((image.T if swap else image)[::down, ::across])
+            for image in (flat.absorbance, flat.lines, flat.seen)
+        )
+        if (seen := survey(FlatField(absorbance, lines, in_view, flat.origin_um), finder)) is None:
             continue
         places_px = centres_px[:, ::-1] if swap else centres_px
-        last_px = np.subtract(turned["seen"].shape[::-1], 1)
+        last_px = np.subtract(in_view.shape[::-1], 1)
         places_px = np.where(np.less((across, down), 0), last_px - places_px, places_px)
         distances_px, nearest = KDTree(seen.centres_px).query(places_px)
         ratios = areas_um2 / seen.measures.area_um2[nearest]

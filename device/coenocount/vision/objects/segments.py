@@ -37,7 +37,8 @@ class Segments:
 
     @cached_property
     def starts(self) -> Ints:
-        return np.cumsum(self.areas_px) - self.areas_px
+        starts: Ints = np.cumsum(self.areas_px) - self.areas_px
+        return starts
 
     def at(self, image: Floats, offset: int = 0) -> Floats:
         """The image's value at each pixel, or at `offset` places further on in memory."""
@@ -84,7 +85,7 @@ class Segments:
         outlines = list(self.shape.centres_px[:, None])
         contours = cv2.findContours(apart, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
         for contour in sorted(contours, key=cv2.contourArea):  # so that the largest piece stays
-            points = contour.reshape(-1, 2)
+            points: Ints = contour.reshape(-1, 2)
             outlines[self.labels.item(points.item(1), points.item(0)) - 1] = points
         return outlines
 
@@ -92,7 +93,8 @@ class Segments:
         """Pairs of regions that meet, as rows."""
         pixels = np.flatnonzero(self.contact)
         images = self.labels, cv2.dilate(self.labels, _SQUARE)
-        return np.stack([image.ravel()[pixels] for image in images], axis=1).astype(int) - 1
+        pairs: Ints = np.stack([image.ravel()[pixels] for image in images], axis=1)
+        return pairs - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +116,8 @@ def split_objects(maps: Maps, owned: Mask) -> Segments:
     blob_count, blob_labels = cv2.connectedComponents(blobs.view(np.uint8))
     seed_count, seed_labels = cv2.connectedComponents(backbone.view(np.uint8))
     pixels = np.flatnonzero(blobs)
-    blob_of, seed_of = blob_labels.ravel()[pixels], seed_labels.ravel()[pixels]
+    blob_of: Ints = blob_labels.ravel()[pixels]
+    seed_of: Ints = seed_labels.ravel()[pixels]
 
     blob_of_seed = np.zeros(seed_count, int)
     blob_of_seed[seed_of] = blob_of

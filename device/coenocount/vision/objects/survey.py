@@ -31,7 +31,8 @@ class Survey:
         """For each object, what to add to its points on the sheet to reach the flat field."""
         objects = self.objects
         rows, columns = np.divmod(objects.pixels[objects.starts], objects.labels.shape[1])
-        return self.sheet.shifts_px[rows // BLOCK_PX, columns // BLOCK_PX]
+        shifts: Points = self.sheet.shifts_px[rows // BLOCK_PX, columns // BLOCK_PX]
+        return shifts
 
     @property
     def centres_px(self) -> Points:
