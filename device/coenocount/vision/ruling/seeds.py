@@ -20,6 +20,7 @@ STRIP_PX = 8
 LEAST_CONTRAST = 0.6  # grey levels
 GAIN = 4  # keeps fractions of a grey level in eight bits
 SPECTRUM_PX = 256
+LEAST_PITCH_TO_GAP = 8  # lines are 50 µm apart, and those of a triple 2.5 to 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,17 @@ def find_seeds(view: View) -> Iterator[Seed]:
 
 
 def _ranked(seeds: Iterable[Seed | None]) -> list[Seed]:
-    return sorted(filter(None, seeds), key=lambda seed: -seed.contrast)
+    """Where two triple lines cross they make a strong little lattice, which can wait."""
+    found = list(filter(None, seeds))
+
+    def is_crossing(seed: Seed) -> bool:
+        return any(
+            other.pitch_px > LEAST_PITCH_TO_GAP * seed.pitch_px
+            and 3 * other.contrast > seed.contrast
+            for other in found
+        )
+
+    return sorted(found, key=lambda seed: (is_crossing(seed), -seed.contrast))
 
 
 def _octaves(view: View, axes: Floats, step_px: float) -> Iterator[_Octave]:
