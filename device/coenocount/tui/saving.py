@@ -74,7 +74,6 @@ def exports(
 
 def _training_set(operations: Operations, culture: str | None) -> bytes:
     with tempfile.TemporaryFile() as file:
-        if not operations.archive.training_set(file, culture).loadings:
-            raise UsageError("No reviewed loading has photos. Review and accept a count first.")
+        operations.archive.training_set(file, culture)
         file.seek(0)
         return file.read()

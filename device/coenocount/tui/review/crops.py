@@ -12,6 +12,7 @@ from coenocount.service.records import Patch
 MIN_WINDOW_UM = (27.0, 18.0)  # small things stay small, since size tells debris from cells
 MARGIN_UM = 2.0
 ADDED_RADIUS_UM = 10.0  # an object that a person added has no outline
+SHARPEN_UM = 1.8  # about half a cell; finer, and each cell would look like two
 VEIL = 0.6
 FIELD_LEVEL = 236
 GRAIN = 8
@@ -54,7 +55,10 @@ def crop(patch: Patch, item: CountedObject, width: int, height: int) -> Colour:
         cv2.resize(each, (width, height), interpolation=cv2.INTER_AREA) for each in (pixels, inside)
     )
     soft = cv2.blur(inside, (max(round(px_per_um), 1),) * 2)
-    return _shown(pixels.astype(np.float32), soft.astype(np.float32) / 255, width < COARSE_PX)
+    pixels, coarse = pixels.astype(np.float32), width < COARSE_PX
+    if coarse:
+        pixels += 0.8 * (pixels - cv2.GaussianBlur(pixels, (0, 0), SHARPEN_UM * px_per_um))
+    return _shown(pixels, soft.astype(np.float32) / 255, coarse)
 
 
 def _outline_px(patch: Patch, item: CountedObject) -> Points:
@@ -65,8 +69,6 @@ def _outline_px(patch: Patch, item: CountedObject) -> Points:
 
 
 def _shown(pixels: Floats, inside: Floats, coarse: bool) -> Colour:
-    if coarse:
-        pixels += 0.8 * (pixels - cv2.GaussianBlur(pixels, (0, 0), 1.2))
     darkness = FIELD_LEVEL - pixels
     if coarse:
         deepest = float((darkness.mean(axis=2) * inside).max())

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from coenocount.lab.edits import Edit
 from coenocount.result import Count
@@ -26,13 +27,13 @@ class Draft:
 
     async def edit(self, edits: Callable[[Count], Sequence[Edit]]) -> Change:
         """The edits are made up only when their turn comes, from the count as it then is."""
-        return await self._save(lambda *ids: self._reviews.edit(*ids, edits(self.count)), 1)
+        return await self._save(lambda: self._reviews.edit(*self.ids, edits(self.count)), 1)
 
     async def undo(self) -> Change:
-        return await self._save(self._reviews.undo, -1)
+        return await self._save(partial(self._reviews.undo, *self.ids), -1)
 
     async def redo(self) -> Change:
-        return await self._save(self._reviews.redo, 1)
+        return await self._save(partial(self._reviews.redo, *self.ids), 1)
 
     async def saved(self) -> None:
         """Wait for the edits under way."""
@@ -43,9 +44,9 @@ class Draft:
         async with self._turn:
             self.review = await ask(self._reviews.get, *self.ids)
 
-    async def _save(self, operation: Callable[[str, str], Change], steps: int) -> Change:
+    async def _save(self, operation: Callable[[], Change], steps: int) -> Change:
         async with self._turn:
-            change = await ask(operation, *self.ids)
+            change = await ask(operation)
             if change.undo_steps == self.review.undo_steps + steps:
                 self.review = change.applied_to(self.review)
             else:  # another terminal has edited it too, or an answer was lost

@@ -73,8 +73,8 @@ def _run(upper: int, lower: int, length: int) -> Segment:
             return Segment("█" * length, Style.from_color(_colour(upper)))
         if upper < _BRIGHT:
             glyph, upper, lower = "▄", lower, upper
-        else:  # white beside dark grey: light grey stands in for the white, as the background
-            glyph, upper, lower = "▀" if upper == _BRIGHT else "▄", _BRIGHT, 7
+        else:  # dark grey beside white: black stands in for it, as the background
+            glyph, upper, lower = "▄" if upper == _BRIGHT else "▀", 15, 0
     elif upper == lower:
         glyph = " "  # some terminals leave hairlines between blocks
     return Segment(glyph * length, Style.from_color(_colour(upper), _colour(lower)))

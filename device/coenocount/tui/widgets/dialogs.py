@@ -1,5 +1,6 @@
 """Forms, menus and the doctor's findings."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
@@ -131,6 +132,10 @@ class Form(Dialog[T]):
             self.run_worker(self._save(self._submits[key][1]))
 
     async def _save(self, submit: Submit[T]) -> None:
+        for field in self._inputs.values():  # Enter can overtake keys that came in with it
+            typed = asyncio.Event()
+            field.call_later(typed.set)
+            await typed.wait()
         try:
             self.close(await submit(self.values))
         except (UsageError, Refusal) as error:

@@ -1,0 +1,146 @@
+"""Key press to redraw: `python -m tests.benchmarks.tui`. It takes a few minutes.
+
+The real command runs on a pseudo-terminal, against a service with 10,000 samples and a rendered
+loading of 2,000 objects. A redraw ends with the last byte that the key causes. "CPU" is what both
+processes have used by then, so it is the delay on one idle core, less the wait for the disk.
+"""
+
+import argparse
+import fcntl
+import os
+import pty
+import select
+import struct
+import subprocess
+import sys
+import termios
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from coenocount.cli.display import console, plain_table
+from coenocount.clock import SimulatedClock
+from coenocount.rig.simulated import SimulatedRig
+from coenocount.service.simulated import simulated_service
+from tests.store.bench import HOUR_S, Bench, scattered
+from tests.tui.driving import settings
+
+SAMPLES, OBJECTS, RUNS = 10_000, 2000, 9
+QUIET_S = 0.5
+TERMINALS = {"80×24": (80, 24, False), "160×50": (160, 50, False), "160×50 sixel": (160, 50, True)}
+UP, DOWN, RIGHT, ESCAPE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b"
+# Each is keys that lead there, the keys that are timed in turn, and keys that lead on.
+TASKS = {
+    "bench: another flask": ("", [DOWN, UP], [UP]),
+    "bench: open a form": ("", ["e", None], []),
+    "review: move": ("r", [RIGHT], []),
+    "review: set cells, new totals": ("", ["2", "8"], []),
+    "review: undo": ("", ["u"], []),
+    "review: next page": ("", ["\r"], []),
+    "square: move the cross": ("s", [RIGHT, DOWN], []),
+    "square: zoom": ("", ["+", "-"], [ESCAPE, ESCAPE]),
+    "history: move": ("h", [DOWN], []),
+    "history: another culture": ("", [RIGHT], [ESCAPE]),
+}
+
+
+class Terminal:
+    def __init__(self, descriptor, pid, sixel):
+        self.descriptor, self.sixel = descriptor, sixel
+        self.cpu_clock = ~pid << 3 | 2  # as clock_getcpuclockid gives it
+
+    def clocks_ms(self):
+        cpu_s = time.clock_gettime(self.cpu_clock) + time.process_time()
+        return 1000 * np.array([cpu_s, time.perf_counter()])
+
+    def press(self, key, quiet_s=QUIET_S):
+        """Milliseconds of CPU and on the clock."""
+        start = self.clocks_ms()
+        os.write(self.descriptor, key.encode())
+        end, patience_s = None, 30
+        while select.select([self.descriptor], [], [], patience_s)[0]:
+            output = os.read(self.descriptor, 1 << 20)
+            end, patience_s = self.clocks_ms(), quiet_s
+            assert b"Traceback" not in output, output.decode()
+            if b"\x1b[c" in output:
+                os.write(self.descriptor, b"\x1b[?62;4c" if self.sixel else b"\x1b[?62c")
+        assert end is not None, f"{key!r} drew nothing"
+        return end - start
+
+
+@contextmanager
+def terminal(socket, columns, rows, sixel):
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 9 * columns, 18 * rows))
+    names = {"COENOCOUNT_SOCKET": str(socket), "TERM": "xterm", "COLORTERM": "truecolor"}
+    command = [sys.executable, "-m", "coenocount", "tui"]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(command, env=os.environ | names, **streams) as process:
+        try:
+            yield Terminal(ours, process.pid, sixel)
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+def fill_store(folder):
+    bench = Bench(folder)
+    bench.store._database.rows("PRAGMA synchronous = OFF")
+    names = [bench.store.cultures.add(name).name for name in "CDEFGHIJKL"]
+    for number in range(SAMPLES):
+        bench.clock.advance(HOUR_S)
+        bench.sample(scattered(bench.rng, 25, cells=16), ["A", "B", *names][number % 12])
+    bench.store.close()
+
+
+def measure(screen):
+    screen.press("", quiet_s=8)
+    for name, (before, keys, after) in TASKS.items():
+        for key in before:
+            screen.press(key, quiet_s=4)
+        times_ms = []
+        while len(times_ms) < RUNS:
+            for key in keys:
+                spent_ms = screen.press(key or ESCAPE)
+                times_ms += [spent_ms] if key else []
+        yield name, np.array(times_ms)
+        for key in after:
+            screen.press(key, quiet_s=2)
+
+
+def main(folder):
+    if not any(folder.iterdir()):
+        fill_store(folder)
+    clock, rig = SimulatedClock(), SimulatedRig(seed=int(time.time()))
+    clock.advance((SAMPLES + 1) * HOUR_S)
+    with simulated_service(
+        settings(), folder=folder, clock=clock, rig=rig, coenobia=lambda _: 1.2 * OBJECTS
+    ) as service:
+        operations = service.operations
+        for item in operations.samples.worklist():
+            operations.samples.void(item.revision.sample.id)
+        sample = operations.rig.count(operations.samples.open("A").sample.id).sample
+        objects = len(operations.reviews.get(sample.id, sample.loadings[0].id).count.counted)
+        assert objects >= OBJECTS, objects
+        columns = []
+        for size in TERMINALS.values():
+            with terminal(service.socket, *size) as screen:
+                columns.append(dict(measure(screen)))
+    print(f"{objects} objects. Milliseconds: median CPU / most CPU / median on the clock")
+    table = plain_table("Key", *TERMINALS)
+    for name in TASKS:
+        times_ms = (column[name].T for column in columns)
+        cells = (f"{np.median(c):.0f} / {c.max():.0f} / {np.median(w):.0f}" for c, w in times_ms)
+        table.add_row(name, *cells)
+    console().print(table)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--store", type=Path, help="a folder that keeps the samples between runs")
+    with TemporaryDirectory() as scratch:
+        main(parser.parse_args().store or Path(scratch))

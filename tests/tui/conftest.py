@@ -1,0 +1,18 @@
+import pytest
+
+from coenocount.clock import SimulatedClock
+from coenocount.service.simulated import simulated_service
+from tests.tui.driving import settings
+
+
+@pytest.fixture(autouse=True)
+def _terminal(monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr("textual.constants.COLOR_SYSTEM", "truecolor")
+    monkeypatch.setattr("coenocount.tui.app.POLL_S", 0.2)
+
+
+@pytest.fixture
+def service():
+    with simulated_service(settings(), clock=SimulatedClock()) as running:
+        yield running
