@@ -109,7 +109,8 @@ class Controller:
                 outcomes.pop(reading.id, None)
             elif not spent:
                 outcomes[reading.id] = _no_dose(reading, f"it is not fit ({reading.unfit_reason})")
-            elif (changed or not reading.fit) and candidates.pop(reading.id, None):
+            elif (changed or not reading.fit) and reading.id in candidates:
+                del candidates[reading.id]
                 outcomes[reading.id] = _no_dose(reading, "it has already been revised")
             elif changed and (dose_ml := journal.dose_ml(reading.id)):
                 self._alarm(_corrected(reading, dose_ml))

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -13,6 +14,7 @@ from msgspec import yaml
 from pioreactor import structs
 from pioreactor.background_jobs.dosing_automation import start_dosing_automation
 from pioreactor.background_jobs.leader.mqtt_to_db_streaming import MqttToDBStreamer, source_to_sinks
+from pioreactor.cli.run import run
 from pioreactor.plugin_management import get_plugins
 from pioreactor.plugin_management import package_operations as installer
 from pioreactor.web.app import create_app
@@ -174,6 +176,25 @@ def test_the_target_can_be_changed_and_a_dose_is_capped(start, pumps):
         outcome(job, pumps, count(2e7))
         assert job.target_cells_per_ml == 1e7
     assert media_ml(pumps) == pytest.approx(0.5, abs=0.01)
+
+
+def test_the_manuals_command_line_doses(start, pumps, broker, monkeypatch):
+    def operator():
+        try:
+            until(lambda: "ready" in states.texts())
+            pumps.publish(TOPIC, count(5.2e6))
+            until(lambda: media_ml(pumps))
+        finally:
+            pumps.publish(f"{JOB}/$state/set", "disconnected")
+
+    monkeypatch.setenv("EXPERIMENT", "now")
+    states = broker.listen(f"{JOB}/$state")
+    options = ["--rig", "rig-1", "--culture", CULTURE, "--target-cells-per-ml", "5e6"]
+    with ThreadPoolExecutor() as threads:
+        dosed = threads.submit(operator)
+        command = ["dosing_automation", "--automation-name", "coenocount_density", *options]
+        run.main(command, standalone_mode=False)
+    assert dosed.exception() is None
 
 
 def test_it_alarms_on_silence(start):
