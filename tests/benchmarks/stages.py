@@ -24,7 +24,7 @@ RECIPES = (
 
 
 def main():
-    finder = load_model("scenedesmus").finder.content
+    finder = load_model("scenedesmus").finder.onnx
     known, unseen = (
         simulated_examples("scenedesmus", finder, [(77, part, k) for k in range(count)])
         for part, count in enumerate(SCENES)
