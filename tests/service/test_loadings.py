@@ -5,6 +5,7 @@ import pytest
 
 from coenocount.errors import UsageError
 from coenocount.lab.edits import SetObject
+from coenocount.lab.policy import LabPolicy
 from coenocount.lab.sample import Dilution
 from coenocount.rig.replay import ReplayRig
 from coenocount.service import counter, station
@@ -56,7 +57,19 @@ def test_photos_begun_for_one_sample_never_go_to_another(instrument):
     ops.rig.begin(second)
     with pytest.raises(UsageError, match="no longer on the stage"):
         ops.rig.capture(first)
+    ops.rig.cancel(first)
     assert ops.rig.capture(second).progress.taken == 1
+
+
+def test_settling_is_timed_to_the_first_photo(instrument):
+    instrument.start(settings=SETTINGS.model_copy(update={"lab": LabPolicy(settling_s=240)}))
+    ops, sample = instrument.ops, instrument.open()
+    ops.samples.start_settling(sample)
+    ops.rig.begin(sample)
+    for _view in ("upper", "lower"):
+        instrument.clock.advance(150)
+        revision = ops.rig.capture(sample).revision
+    assert "150 s of 240 s" in revision.verdict.flags[0].message
 
 
 def test_an_abandoned_loading_frees_the_rig(instrument, monkeypatch):

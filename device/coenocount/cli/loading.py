@@ -175,7 +175,7 @@ def _guided(operations: "Operations", sample_id: str, finish: bool) -> "Revision
                 return revision
     finally:
         with suppress(Refusal):
-            operations.rig.cancel()
+            operations.rig.cancel(sample_id)
 
 
 COMMANDS = (count, import_, hand_count, objects, set_object, exclude_square, reanalyse, void)

@@ -53,9 +53,15 @@ class RigOperations:
         """A whole loading without an operator. A fault of the rig is recorded as a failure."""
         return self._loop.run(lambda: self._station.count(sample_id, finish))
 
-    def cancel(self) -> None:
-        """Leave the loading or the preview. The lamp goes off."""
-        self._loop.run(self._station.end)
+    def cancel(self, sample_id: str | None = None) -> None:
+        """Leave the loading or the preview. With a sample, another's loading is left alone."""
+
+        def end() -> None:
+            progress = self._station.state.progress
+            if progress is None or sample_id in (None, progress.sample_id):
+                self._station.end()
+
+        self._loop.run(end)
 
     def calibrate(self) -> Exposure:
         """Set the exposure on the chamber in view. Drift is measured afresh from here."""

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import cv2
 
+from coenocount.clock import Moment
 from coenocount.counting.records import Note
 from coenocount.errors import Refusal, UsageError
 from coenocount.lab.revision import Revision
@@ -50,6 +51,7 @@ class Station:
         self._counter = counter
         self._on_load = on_load
         self._photos: list[PhotoFile] = []
+        self._began: Moment | None = None
         self._used_s: float | None = None  # None while the rig rests
         self._changed_s = time.monotonic()  # when the rig last worked, or failed in a new way
         self._probed_s = self._changed_s
@@ -179,6 +181,8 @@ class Station:
         with self.using("capturing"):
             if not progress.views or (self.rig.motorised and progress.view):
                 progress = self._plan(progress)  # a motor that was stopped has lost its place
+            if not progress.taken:
+                self._began = self._store.clock.now()
             while (view := progress.view) is not None:
                 content = cv2.imencode(".jpg", self.rig.capture().colour, JPEG)[1].tobytes()
                 self._photos.append(PhotoFile(f"{view.name}.jpg", content))
@@ -190,8 +194,8 @@ class Station:
         return progress
 
     def _save(self, progress: Progress) -> str:
-        loadings = self._store.loadings
-        return loadings.save_photos(progress.sample_id, self._photos, self.source).loading_id
+        save = self._store.loadings.save_photos
+        return save(progress.sample_id, self._photos, self.source, began=self._began).loading_id
 
     def _conclude(self, progress: Progress, finish: bool) -> Revision:
         loading_id = self._save(progress)  # if this fails the photos wait for another try

@@ -34,9 +34,17 @@ class Loadings:
         self._bench = Bench(ledger, analyses)
 
     def save_photos(
-        self, sample_id: str, photos: Sequence[PhotoFile], source: Source, separate: bool = False
+        self,
+        sample_id: str,
+        photos: Sequence[PhotoFile],
+        source: Source,
+        separate: bool = False,
+        began: Moment | None = None,
     ) -> Capture:
-        """Call before analysing. The capture stays in `unanalysed` until its outcome is stored."""
+        """Call before analysing. The capture stays in `unanalysed` until its outcome is stored.
+
+        `began` is when the first photo was taken, if not just now.
+        """
         if not photos or source == "hand":
             raise UsageError("A loading needs at least one photo, or else a hand count.")
         with self._database.transaction():
@@ -49,7 +57,8 @@ class Loadings:
                 sample_id=sample_id,
                 source=source,
                 moment=now,
-                settled_s=now.seconds_since(MOMENT.validate_json(loaded)) if loaded else None,
+                settled_s=loaded
+                and max(0, (began or now).seconds_since(MOMENT.validate_json(loaded))),
                 clock_jumped=now.jumped_since(MOMENT.validate_json(registered)),
                 separate=separate,
             )
