@@ -79,13 +79,14 @@ def test_reproduce_leaves_prints_ours_beside_the_published(train, herbarium, mon
     monkeypatch.setattr(leaves, "TRAINING_LEAVES", 6)
     monkeypatch.setattr(leaves, "TEST_LEAVES", 3)
     lines = train("reproduce", "leaves", herbarium, "--quick").stdout.splitlines()
-    assert "98.72" in lines[-2] and lines[-1].split()[-2] == "100.00"
+    assert "98.72" in lines[-2] and lines[-1].split()[-3] == "100.00"
     assert sum(line.startswith(("tree", "bayes", "svm")) for line in lines) == 9
 
 
-def test_a_leaf_split_holds_out_ten_of_each_species():
+@pytest.mark.parametrize("seed", [0, None])
+def test_a_leaf_split_holds_out_ten_of_each_species(seed):
     labels = np.repeat(["a", "b"], [45, 60])
-    train, test = leaves.split_leaves(labels, 0)
+    train, test = leaves.split_leaves(labels, seed)
     assert labels[train].tolist() == ["a"] * 30 + ["b"] * 30
     assert labels[test].tolist() == ["a"] * 10 + ["b"] * 10 and not {*train} & {*test}
 

@@ -47,6 +47,15 @@ def test_every_recipe_learns_and_exports_with_parity(scaling, choices):
     assert np.mean(fitted.classes_[exported.argmax(axis=1)] == truth) > 0.85
 
 
+def test_rows_far_from_the_training_rows_are_novel():
+    (features, labels), unseen = blobs(0, rows=100), blobs(1)[0].astype(np.float32)
+    session = open_session(export_recipe(fit_recipe(Recipe(), features, labels), features, "c", {}))
+    usual, far = (
+        session.run(["novelty"], {"features": rows})[0] for rows in (unseen, 1e3 * unseen)
+    )
+    assert np.mean(usual > 1) < 0.1 and np.all(far > 1)
+
+
 def test_an_export_that_answers_otherwise_is_refused(monkeypatch):
     features, labels = blobs(0)
     fitted = fit_recipe(Recipe(), features, labels)

@@ -44,7 +44,7 @@ def scenedesmus(
 @reporting
 def leaves(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Flavia: a subfolder a species.")],
-    quick: Annotated[bool, Option("--quick", help="The first split alone.")] = False,
+    quick: Annotated[bool, Option("--quick", help="One random split, not ten.")] = False,
 ) -> None:
     """The nine experiments of the leaf paper, then our best recipe."""
     from coenocount.cli.display import console, plain_table
@@ -52,12 +52,14 @@ def leaves(
 
     results = run_experiments(folder, 1 if quick else LEAF_SPLITS)
     spread = [] if quick else [f"Held out,\n{LEAF_SPLITS} splits"]
-    report = plain_table("Experiment", "Published", "Held out", *spread, "Training\nleaves")
+    report = plain_table(
+        "Experiment", "Published", "Held out", *spread, "Last files\nheld out", "Training\nleaves"
+    )
     for experiment, scores in results.items():
         (held_out, training), published = scores[0], experiment.published
-        means = [f"{scores[:, 0].mean():.2f} ± {scores[:, 0].std(ddof=1):.2f}" for _ in spread]
+        means = [f"{scores[:-1, 0].mean():.2f} ± {scores[:-1, 0].std(ddof=1):.2f}" for _ in spread]
         figures = f"{published:.2f}" if published else "", f"{held_out:.2f}"
-        report.add_row(experiment.name, *figures, *means, f"{training:.2f}")
+        report.add_row(experiment.name, *figures, *means, f"{scores[-1, 0]:.2f}", f"{training:.2f}")
     screen = console()
     screen.print("F-measure in %, with 30 training and 10 test leaves of each species")
     screen.print(report)

@@ -51,28 +51,33 @@ EXPERIMENTS = (
 
 
 def run_experiments(folder: Path, split_count: int) -> dict[Experiment, Floats]:
-    """For each experiment, a row for each split: F in % on the test and on the training leaves."""
+    """For each experiment, a row for each split: F in % on the test and on the training leaves.
+
+    The splits are random, but for an added last one in the order of the files.
+    """
     paths, labels = labelled_photos(folder)
-    splits = [split_leaves(labels, seed) for seed in range(split_count)]
+    splits = [split_leaves(labels, seed) for seed in (*range(split_count), None)]
     tables = {r.descriptors: describe_photos(paths, r) for r in (_PAPER, RECIPES["best"])}
     tasks = [(experiment.recipe, split) for experiment in EXPERIMENTS for split in splits]
     scores = run_all(partial(_f_measures, tables, labels), tasks, "Fitting")
-    return dict(zip(EXPERIMENTS, np.reshape(scores, (-1, split_count, 2)), strict=True))
+    return dict(zip(EXPERIMENTS, np.reshape(scores, (-1, len(splits), 2)), strict=True))
 
 
-def split_leaves(labels: Ints, seed: int) -> Fold:
+def split_leaves(labels: Ints, seed: int | None) -> Fold:
+    """Without a seed, the first files of each species train and its last files test."""
     names, counts = np.unique(labels, return_counts=True)
     if len(names) < 2 or counts.min() < TRAINING_LEAVES + TEST_LEAVES:
         raise UsageError(
             f"The experiments need two or more species of {TRAINING_LEAVES + TEST_LEAVES} photos "
             f"each. There are {len(names)}, and {str(names[counts.argmin()])!r} has {counts.min()}."
         )
-    rng = np.random.default_rng(seed)
-    shuffled = [rng.permutation(np.flatnonzero(labels == name)) for name in names]
-    return (
-        np.hstack([rows[:TRAINING_LEAVES] for rows in shuffled]),
-        np.hstack([rows[TRAINING_LEAVES:][:TEST_LEAVES] for rows in shuffled]),
-    )
+    species = [np.flatnonzero(labels == name) for name in names]
+    if seed is None:
+        tests = [rows[-TEST_LEAVES:] for rows in species]
+    else:
+        species = [*map(np.random.default_rng(seed).permutation, species)]
+        tests = [rows[TRAINING_LEAVES:][:TEST_LEAVES] for rows in species]
+    return np.hstack([rows[:TRAINING_LEAVES] for rows in species]), np.hstack(tests)
 
 
 def _f_measures(tables: Mapping[str, Floats], labels: Ints, task: tuple[Recipe, Fold]) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import ModelProto, TensorProto, helper
 from skl2onnx import to_onnx, update_registered_converter
 from skl2onnx.algebra import onnx_ops
 from skl2onnx.algebra.onnx_operator import OnnxSubEstimator
@@ -36,8 +36,7 @@ def export_recipe(
         target_opset=OPSETS,
         name="coenocount",
     )
-    # Tables come sorted by class, and each half of these rows must hold every class.
-    add_novelty(graph, np.random.default_rng(0).permutation(familiar).astype(float))
+    _add_scaled_novelty(graph, fitted[0].transform(familiar))
     card = {**card, "classes": fitted.classes_.tolist()}
     helper.set_model_props(graph, {card_key: json.dumps(card)})
     content = sealed(graph.SerializeToString())
@@ -49,6 +48,16 @@ def export_recipe(
             f"{gap:.3g}, so it was not written. Choose another recipe."
         )
     return content
+
+
+def _add_scaled_novelty(model: ModelProto, scaled: Floats) -> None:
+    """Measured after the scaling: among raw descriptors, long tails make any row look familiar."""
+    nodes, known = model.graph.node, len(model.graph.node)
+    scaling_output = next(node.output[0] for node in nodes if node.op_type == "Mul")
+    # Tables come sorted by class, and each half of these rows must hold every class.
+    add_novelty(model, np.random.default_rng(0).permutation(scaled).astype(float))
+    for node in nodes[known:]:
+        node.input[:] = [scaling_output if name == "features" else name for name in node.input]
 
 
 def _node(name: str, *inputs: Any, **attributes: Any) -> Any:

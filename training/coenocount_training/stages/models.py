@@ -18,7 +18,6 @@ CARD_KEY = "coenocount.recipe"
 SPECIMEN_VERSION = 1  # raise this with any change to the descriptors of a photo
 
 _DOUBTFUL_PROBABILITY = 0.6
-_STRANGE_NOVELTY = 4.0  # twice as far out as all but a few of the training examples
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,6 @@ class RecipeModel:
 
 
 def _doubt(probability: float, novelty: float) -> str:
-    if not novelty < _STRANGE_NOVELTY:
+    if not novelty <= 1:
         return "unfamiliar"
     return "" if probability >= _DOUBTFUL_PROBABILITY else "doubtful"
