@@ -27,7 +27,7 @@ class Plan:
     test_scenes: int = 200
 
 
-PLANS = {SCENEDESMUS: Plan(rounds=12), SINGLE_CELLS: Plan(rounds=6, svm_scenes=500)}
+PLANS = {SCENEDESMUS: Plan(rounds=10), SINGLE_CELLS: Plan(rounds=5, svm_scenes=500)}
 
 _SIMULATED = "No real photo went into it. Its accuracy on real cultures is not measured."
 _LIMITS = {

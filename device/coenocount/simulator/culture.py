@@ -125,7 +125,7 @@ def _random_classes(rng: Generator) -> dict[int, float]:
     }
     shares = rng.dirichlet(pick(rng, usual)).tolist()
     classes = dict(zip((1, 2, 4, 8, 16), shares, strict=True))
-    broken = rng.uniform(0.01, 0.15)
+    broken = log_uniform(rng, 0.03, 0.5)
     return classes | {3: broken * classes[4]} | dict.fromkeys((5, 6, 7), broken * classes[8] / 2)
 
 

@@ -17,7 +17,15 @@ from coenocount.simulator.things import Cell, Stroke, Thing, centroid_um
 def make_debris(rng: Generator, smallest_cell_um: float) -> Thing:
     crumb = partial(_crumb, longest_um=0.9 * smallest_cell_um)
     makers: dict[Callable[[Generator], Thing], float]
-    makers = {_floc: 5.0, _flake: 2.0, crumb: 2.5, _fibre: 0.8, _scratch: 1.0, _smudge: 1.0}
+    makers = {
+        _floc: 3,
+        _swarm: 4,
+        _flake: 1.5,
+        crumb: 2.5,
+        _fibre: 0.7,
+        _scratch: 0.8,
+        _smudge: 0.8,
+    }
     return pick(rng, makers)(rng)
 
 
@@ -78,6 +86,28 @@ def _floc(rng: Generator) -> Thing:
         look = replace(look, pigment=0.2 * look.pigment, rim=look.contrast, septum=look.contrast)
     haze_um = sometimes(rng, 0.35, 0.3, 1.2)
     return Thing("debris", look, lumps=lumps, centre_um=centroid_um(lumps), haze_um=haze_um)
+
+
+def _swarm(rng: Generator) -> Thing:
+    """Grains that lie over each other, and over cells, each with a darkness of its own."""
+    number, grain_um = int(log_uniform(rng, 3, 160)), log_uniform(rng, 0.7, 2.6)
+    stretch = 1 + sometimes(rng, 0.4, 0.1, 1.2)
+    places = rng.normal(0, 1, (number, 2)).clip(-2.2, 2.2)
+    places = places[np.argsort(-np.hypot(*places.T))]  # the middle is drawn last, and is deepest
+    piled = 1 + rng.uniform(0, 1.5) * np.exp(-(places**2).sum(axis=1))
+    darkness = log_uniform(rng, 0.1, 0.8) * piled * rng.uniform(0.4, 1.2, number)
+    places_um = places * [stretch, 1 / stretch] * grain_um * number**0.5 * rng.uniform(0.13, 0.42)
+    widths_um = grain_um * rng.uniform(0.6, 1.4, number)
+    ends_um = places_um + rng.normal(0, rng.uniform(0, 0.6) * grain_um, (number, 2))
+    centre = sometimes(rng, 0.45, -1.6, -0.4)  # clear grains are bright inside a dark ring
+    strokes = []
+    for path, width_um, dark in zip(
+        np.stack([places_um, ends_um], 1), widths_um, darkness, strict=True
+    ):
+        strokes.append(Stroke(path, width_um * (1.3 if centre else 1), dark))
+        if centre:
+            strokes.append(Stroke(path, 0.6 * width_um, dark * (1 + centre)))
+    return Thing("debris", Look(), strokes=tuple(strokes), haze_um=sometimes(rng, 0.4, 0.3, 1))
 
 
 def _flake(rng: Generator) -> Thing:

@@ -64,7 +64,7 @@ class Look:
 
 
 # No colony is clear, as a clear Scenedesmus is an empty wall.
-COLONY_STYLES = {"pigmented": 0.46, "lens": 0.24, "rimmed": 0.19, "faint": 0.08, "glowing": 0.03}
+COLONY_STYLES = {"pigmented": 0.42, "lens": 0.28, "rimmed": 0.19, "faint": 0.08, "glowing": 0.03}
 SINGLE_STYLES = {"pigmented": 0.25, "rimmed": 0.22, "faint": 0.2, "clear": 0.15, "glowing": 0.18}
 
 
@@ -74,8 +74,8 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
     caustic = 0.0
     if style == "lens":
         pigment = log_uniform(rng, 0.15, 0.9)
-        rim, glow = rng.uniform(0.05, 0.4), pigment * sometimes(rng, 0.5, 0.1, 0.7)
-        caustic = rng.uniform(0.4, 1.2) * (0.3 + pigment)
+        rim, glow = rng.uniform(0.05, 0.4), pigment * sometimes(rng, 0.65, 0.1, 0.9)
+        caustic = rng.uniform(0.25, 1.2) * (0.3 + pigment)
     elif style == "pigmented":
         pigment = log_uniform(rng, 0.25, 1.3)
         rim, glow = sometimes(rng, 0.8, 0, 0.55), pigment * sometimes(rng, 0.5, 0.1, 0.8)
@@ -115,7 +115,7 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
         rim_um=log_uniform(rng, 0.25, 0.8) * size * (1.4 if style == "rimmed" else 1),
         halo=contrast * sometimes(rng, 0.75, 0.05, 0.6),
         halo_um=log_uniform(rng, 0.4, 1.4) * size,
-        glow_reach=rng.uniform(0.7, 1) if style == "glowing" else rng.uniform(0.35, 0.95),
+        glow_reach=rng.uniform(0.7, 1) if style == "glowing" else rng.uniform(0.3, 0.95),
         dimple=glow * sometimes(rng, 0.4 if styles is SINGLE_STYLES else 0.0, 0.4, 1.3),
         septum=septum,
         lensing=contrast * sometimes(rng, 0.7, 0, 0.4 if caustic else 1.0),

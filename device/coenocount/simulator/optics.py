@@ -60,7 +60,7 @@ def random_optics(rng: Generator, culture: Culture | None = None) -> Optics:
     """
     width_um = culture.width_um if culture else 4.5
     single = culture is not None and culture.profile == SINGLE_CELLS
-    coarsest = min(width_um / 4.5, 3.0) if single else min(width_um / 4, 1.0)
+    coarsest = min(width_um / 4.5, 3.0) if single else min(width_um / 3.7, 1.0)
     um_per_px = rng.triangular(0.2 if single else 0.25, 0.6 * coarsest, coarsest)
     softest_um = width_um * (0.14 if single else 0.17)
     bright_lines = rng.random() < 0.72

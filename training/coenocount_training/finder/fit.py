@@ -108,7 +108,13 @@ def _tables() -> tuple[Tensor, Tensor]:
         targets.append([float(mark is not None and mark in marks) for mark in named])
         # Cells in litter are free, so that doubt about a whole object does not lower its count.
         in_cells = (0, 0) if Mark.LITTER in marks else (3 if crowded else 2, 8)
-        weight = [1, 6 if crowded else 1.5, *in_cells, 0.5, 0.5 if body else 0]
+        weight = [
+            1 + (Mark.LITTER in marks),
+            6 if crowded else 1.5,
+            *in_cells,
+            0.7,
+            0.5 if body else 0,
+        ]
         weights.append([w * (Mark.OWNED in marks) for w in weight])
     return torch.tensor(targets), torch.tensor(weights)
 

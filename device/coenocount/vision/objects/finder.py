@@ -12,7 +12,8 @@ CORE_SCALE = 0.5  # a core is its cell shrunk to this share of its length and wi
 
 _STRIP_PIXELS = 400_000  # bounds the network's memory
 _STRIP_OVERLAP_PX = 32
-_INPUT_LIMIT = 4.0
+_INPUT_LIMIT = 6.0
+_LEAST_CONTRAST = 0.05  # below this it is that of a sparse load's background
 _USUAL_CONTRAST = 0.15
 
 
@@ -29,10 +30,11 @@ class Maps(NamedTuple):
 
 def network_input(absorbance: Floats, lines: Floats, contrast: float) -> Floats:
     """Channels, height, width. Relative contrast tells an empty wall from a pale culture."""
+    contrast = max(contrast, _LEAST_CONTRAST)
     planes = np.empty((3, *absorbance.shape), np.float32)
     np.multiply(absorbance, 1 / contrast, out=planes[0])
     np.multiply(lines, 0.5 / contrast, out=planes[1])
-    np.clip(planes[:2], -_INPUT_LIMIT, _INPUT_LIMIT, out=planes[:2])
+    planes[:2] /= 1 + np.abs(planes[:2]) / _INPUT_LIMIT  # clipping would hide a dark cell's inside
     planes[2] = np.log(contrast / _USUAL_CONTRAST) / 2
     return planes
 
