@@ -7,7 +7,7 @@ from coenocount.files import printable, write_whole
 from coenocount_training.cli.fit import Output, check_model_path
 from coenocount_training.cli.recipe_options import RECIPE_HELP, parse_recipe
 
-SHIPPED_RECIPE = "best,selection=forward,keep=65"
+SHIPPED_RECIPE = "scenedesmus-paper,scaling=weighted,classifier=svm"
 TOLERANCES = (0.6, 0.7, 0.8, 0.9)
 
 
