@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import make_classification
 
 from coenocount.models import load_model
-from coenocount_training.examples import cell_centres
+from coenocount_training.examples import Examples, cell_centres
 from coenocount_training.export import ParityError, check_parity, export_model
 from coenocount_training.finder.lessons import Mark, make_lesson
 from coenocount_training.scenes import random_scene
@@ -17,17 +17,17 @@ def fitted(classes, seed=0):
     features, labels = make_classification(
         300, 30, n_informative=8, n_classes=classes, random_state=seed
     )
-    features = features.astype(np.float32)
-    return fit_classifier(features, labels.astype(str), np.arange(300) % 7), features
+    rows = Examples(features.astype(np.float32), labels.astype(str), labels, np.arange(300) % 7)
+    return fit_classifier(rows.features, rows.labels, rows.samples), rows
 
 
 @pytest.mark.parametrize("classes", [2, 3, 10])
 def test_an_export_answers_as_scikit_learn_does_and_another_model_is_caught(classes):
-    classifier, features = fitted(classes)
+    classifier, rows = fitted(classes)
     finder_onnx = load_model("scenedesmus").finder.onnx
-    content = export_model(classifier, finder_onnx, features, {"profile": "scenedesmus"})
+    content = export_model(classifier, finder_onnx, rows, {"profile": "scenedesmus"})
     with pytest.raises(ParityError):
-        check_parity(fitted(classes, seed=1)[0], content, features)
+        check_parity(fitted(classes, seed=1)[0], content, rows.features)
 
 
 def test_the_seed_decides_the_model(tmp_path):

@@ -38,7 +38,7 @@ def write_model(
     path: Path, classifier: Pipeline, finder_onnx: bytes, fitted_to: Examples, card: Card
 ) -> Model:
     """The ONNX file, checked against scikit-learn, and beside it the card as Markdown."""
-    content = export_model(classifier, finder_onnx, fitted_to.organisms.features, asdict(card))
+    content = export_model(classifier, finder_onnx, fitted_to, asdict(card))
     model, sizes = Model.from_onnx(content, path.name), Counter(fitted_to.labels.tolist())
     page = TEMPLATES.get_template("card.md").render(
         card=card,

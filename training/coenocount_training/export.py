@@ -26,6 +26,7 @@ from coenocount.vision.model_file import DIGEST_CHARACTERS, digest_of
 from coenocount.vision.objects import Model
 from coenocount.vision.objects.features import DESCRIPTOR_VERSION
 from coenocount.vision.objects.model import CARD_KEY, FINDER_KEY
+from coenocount_training.examples import Examples
 from coenocount_training.svm import PairScores, Projection
 
 OPSETS = {"": 17, "ai.onnx.ml": 3}  # the oldest onnxruntime that the device allows reads these
@@ -38,9 +39,10 @@ class ParityError(RuntimeError):
 
 
 def export_model(
-    classifier: Pipeline, finder_onnx: bytes, familiar: Floats, card: Mapping[str, Any]
+    classifier: Pipeline, finder_onnx: bytes, fitted_to: Examples, card: Mapping[str, Any]
 ) -> bytes:
-    """`familiar` holds features of the organisms that the model should know; `card` a profile."""
+    """`card` holds at least the profile."""
+    familiar = fitted_to.organisms.features
     graph = to_onnx(
         classifier,
         initial_types=[("features", FloatTensorType([None, familiar.shape[1]]))],
@@ -49,12 +51,17 @@ def export_model(
         name="coenocount",
     )
     add_novelty(graph, familiar)
-    card = {**card, "classes": classifier.classes_.tolist(), "descriptors": DESCRIPTOR_VERSION}
+    card = {
+        **card,
+        "classes": classifier.classes_.tolist(),
+        "shares": [np.mean(fitted_to.labels == name) for name in classifier.classes_],
+        "descriptors": DESCRIPTOR_VERSION,
+    }
     helper.set_model_props(
         graph, {CARD_KEY: json.dumps(card), FINDER_KEY: base64.b64encode(finder_onnx).decode()}
     )
     content = sealed(graph.SerializeToString())
-    check_parity(classifier, content, familiar[:2000])
+    check_parity(classifier, content, fitted_to.features[:2000])
     return content
 
 

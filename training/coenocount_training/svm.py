@@ -20,17 +20,18 @@ FOLDS = 3
 
 _RIDGE = 0.02
 _GAMMA = 0.02
-_BALANCE = 0.5
+_BALANCE = 0.3
+_WEIGHTS = {"log_cells": 4.0, "log_cores": 4.0}  # so that three cells lie well apart from four
 
 
 class Projection(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """The first `kept` columns as they are, and all columns along their discriminant axes.
+    """The first columns, each times its weight, and all columns along their discriminant axes.
 
     The SVM's cost grows with its inputs, and most descriptors add little one by one.
     """
 
-    def __init__(self, kept: int = 0) -> None:
-        self.kept = kept
+    def __init__(self, weights: tuple[float, ...] = ()) -> None:
+        self.weights = weights
 
     def fit(self, features: Floats, labels: Ints) -> Self:
         # scikit-learn's shrunk discriminant analysis returns axes along which nothing varies.
@@ -39,7 +40,8 @@ class Projection(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         within = np.cov((features - means).T) + _RIDGE * np.eye(features.shape[1])
         axes = eigh(np.cov(means.T), within)[1][:, ::-1][:, : len(classes) - 1]
         axes = axes / (features @ axes).std(axis=0)
-        self.matrix_ = np.hstack([np.eye(features.shape[1], self.kept), axes]).astype(np.float32)
+        kept = np.eye(features.shape[1], len(self.weights)) * self.weights
+        self.matrix_ = np.hstack([kept, axes]).astype(np.float32)
         return self
 
     def transform(self, features: Floats) -> Floats:
@@ -91,7 +93,7 @@ def fit_classifier(features: Floats, labels: Ints, samples: Ints, cost: float = 
     their true shares, without which a count would be biased."""
     classifier = make_pipeline(
         StandardScaler(),
-        Projection(len(Columns._fields)),
+        Projection(tuple(_WEIGHTS.get(name, 1.0) for name in Columns._fields)),
         PairScores(cost, _GAMMA, _BALANCE),
         LogisticRegression(max_iter=2000),
     )

@@ -29,7 +29,8 @@ def find_bubbles(absorbance: Floats, seen: Mask, um_per_px: float) -> Mask:
         if circle and _is_rim(circle, dark, inner, um_per_px):
             x, y, radius = (round(length_um / um_per_px) for length_um in (*circle[0], circle[1]))
             cv2.circle(discs, (x, y), radius, (1,), cv2.FILLED)
-    return discs.view(bool) & seen
+    inside: Mask = discs.view(bool) & seen
+    return inside
 
 
 def _best_circle(outline_um: Points) -> _Circle | None:

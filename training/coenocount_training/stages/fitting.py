@@ -49,7 +49,7 @@ def preparation(recipe: Recipe) -> list[Any]:
     """The stages between the descriptors and the classifier, not yet fitted."""
     steps: list[Any] = [Scaling(weighted=recipe.scaling == "weighted")]
     if recipe.selection == "discriminant":
-        steps.append(Projection(0))
+        steps.append(Projection())
     elif recipe.selection != "none":
         steps.append(Selection(recipe.selection, recipe.keep))
     if recipe.discretisation == "mdl":

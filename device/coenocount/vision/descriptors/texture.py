@@ -102,7 +102,8 @@ def lbp_histogram(crops: Floats) -> Floats:
     bins = cv2.LUT(patterns, _uniform_bins()).reshape(crops.shape)[:, 1:-1, 1:-1]
     slots = bins + (np.arange(count) * _LBP_BINS)[:, None, None]
     totals = np.bincount(slots.ravel(), minlength=count * _LBP_BINS).reshape(count, _LBP_BINS)
-    return totals / (side - 2) ** 2
+    shares: Floats = totals / (side - 2) ** 2
+    return shares
 
 
 @cache
