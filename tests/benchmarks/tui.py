@@ -1,8 +1,8 @@
 """Key press to redraw: `python -m tests.benchmarks.tui`. It takes a few minutes.
 
-The real command runs on a pseudo-terminal, against a service with 10,000 samples and a rendered
-loading of 2,000 objects. A redraw ends with the last byte that the key causes. "CPU" is what both
-processes have used by then, so it is the delay on one idle core, less the wait for the disk.
+The real command runs on a pseudo-terminal, against `serve --simulate` with 10,000 samples and a
+rendered loading of 2,000 objects. A redraw ends with the last byte that the key causes. "CPU" is
+what both processes have used by then: the delay on one idle core, less the wait for the disk.
 """
 
 import argparse
@@ -24,12 +24,14 @@ import numpy as np
 from coenocount.cli.display import console, plain_table
 from coenocount.clock import SimulatedClock
 from coenocount.rig.simulated import SimulatedRig
+from coenocount.service.places import state_folder
 from coenocount.service.simulated import simulated_service
 from tests.store.bench import HOUR_S, Bench, scattered
 from tests.tui.driving import settings
 
 SAMPLES, OBJECTS, RUNS = 10_000, 2000, 9
 QUIET_S = 0.5
+COMMAND = (sys.executable, "-m", "coenocount")
 TERMINALS = {"80×24": (80, 24, False), "160×50": (160, 50, False), "160×50 sixel": (160, 50, True)}
 UP, DOWN, RIGHT, ESCAPE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b"
 # Each is keys that lead there, the keys that are timed in turn, and keys that lead on.
@@ -48,12 +50,12 @@ TASKS = {
 
 
 class Terminal:
-    def __init__(self, descriptor, pid, sixel):
+    def __init__(self, descriptor, pids, sixel):
         self.descriptor, self.sixel = descriptor, sixel
-        self.cpu_clock = ~pid << 3 | 2  # as clock_getcpuclockid gives it
+        self.cpu_clocks = [~pid << 3 | 2 for pid in pids]  # as clock_getcpuclockid gives them
 
     def clocks_ms(self):
-        cpu_s = time.clock_gettime(self.cpu_clock) + time.process_time()
+        cpu_s = sum(map(time.clock_gettime, self.cpu_clocks))
         return 1000 * np.array([cpu_s, time.perf_counter()])
 
     def press(self, key, quiet_s=QUIET_S):
@@ -72,15 +74,15 @@ class Terminal:
 
 
 @contextmanager
-def terminal(socket, columns, rows, sixel):
+def terminal(service_pid, columns, rows, sixel):
     ours, theirs = pty.openpty()
     fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 9 * columns, 18 * rows))
-    names = {"COENOCOUNT_SOCKET": str(socket), "TERM": "xterm", "COLORTERM": "truecolor"}
-    command = [sys.executable, "-m", "coenocount", "tui"]
+    names = {"TERM": "xterm", "COLORTERM": "truecolor"}
+    command = [*COMMAND, "tui"]
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     with subprocess.Popen(command, env=os.environ | names, **streams) as process:
         try:
-            yield Terminal(ours, process.pid, sixel)
+            yield Terminal(ours, (service_pid, process.pid), sixel)
         finally:
             process.kill()
             os.close(ours)
@@ -112,10 +114,10 @@ def measure(screen):
             screen.press(key, quiet_s=2)
 
 
-def main(folder):
+def add_loading(folder):
     if not any(folder.iterdir()):
         fill_store(folder)
-    clock, rig = SimulatedClock(), SimulatedRig(seed=int(time.time()))
+    clock, rig = SimulatedClock(), SimulatedRig(seed=1)
     clock.advance((SAMPLES + 1) * HOUR_S)
     with simulated_service(
         settings(), folder=folder, clock=clock, rig=rig, coenobia=lambda _: 1.2 * OBJECTS
@@ -126,10 +128,21 @@ def main(folder):
         sample = operations.rig.count(operations.samples.open("A").sample.id).sample
         objects = len(operations.reviews.get(sample.id, sample.loadings[0].id).count.counted)
         assert objects >= OBJECTS, objects
-        columns = []
-        for size in TERMINALS.values():
-            with terminal(service.socket, *size) as screen:
-                columns.append(dict(measure(screen)))
+    return objects
+
+
+def main(home):
+    os.environ.update(STATE_DIRECTORY=str(home), COENOCOUNT_SOCKET=str(home / "socket"))
+    state_folder(simulate=True).mkdir(parents=True, exist_ok=True)
+    objects, columns = add_loading(state_folder(simulate=True)), []
+    with subprocess.Popen([*COMMAND, "serve", "--simulate"], stderr=subprocess.PIPE) as service:
+        try:
+            assert b"answers at" in service.stderr.readline()
+            for size in TERMINALS.values():
+                with terminal(service.pid, *size) as screen:
+                    columns.append(dict(measure(screen)))
+        finally:
+            service.terminate()
     print(f"{objects} objects. Milliseconds: median CPU / most CPU / median on the clock")
     table = plain_table("Key", *TERMINALS)
     for name in TASKS:

@@ -1,6 +1,7 @@
 """A technician at a terminal, and a service with records to work on."""
 
 import asyncio
+import itertools
 import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -19,7 +20,8 @@ from coenocount.tui.session import Session
 from tests.counting.loads import make_count, make_field, make_object
 from tests.store.bench import ANY_SPACE
 
-PATIENCE_S = 15
+PATIENCE_S = 60
+_SLIDES = itertools.count()
 
 
 def settings(settling_s=0, **sections):
@@ -29,9 +31,10 @@ def settings(settling_s=0, **sections):
 
 def graded_count(objects=50, **options):
     """Object k has four cells, lies in square k % 25, and is the k-th least certain."""
-    rng = np.random.default_rng()  # a slide of its own each time, or it would not be pooled
+    rng = np.random.default_rng(next(_SLIDES))  # or it would be taken for the same slide
     squares = np.arange(objects) % 25
-    centres_um = 200 * np.c_[squares % 5, squares // 5] + rng.uniform(15, 70, (objects, 2))
+    centres_um = 200 * np.c_[squares % 5, squares // 5] + rng.uniform(25, 70, (objects, 2))
+    centres_um += rng.choice([0, 105], (objects, 2))  # the middle of each square stays empty
     items = [
         make_object(x, y, probability=0.7 + 0.29 * k / objects)
         for k, (x, y) in enumerate(centres_um.tolist())

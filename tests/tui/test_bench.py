@@ -5,6 +5,7 @@ import pytest
 
 from coenocount.clock import SimulatedClock
 from coenocount.counting.records import Note
+from coenocount.errors import Refusal
 from coenocount.lab.sample import Dilution
 from coenocount.rig.simulated import SimulatedRig
 from coenocount.service.simulated import simulated_service
@@ -90,6 +91,28 @@ async def test_a_flag_shows_with_its_remedy_and_leads_to_the_review(service):
     async with at_terminal(service.socket) as you:
         await you.sees("! review", "! flagged", "! Too dark. Add light.")
         await you.does("enter", "all objects: 1 of 50")
+
+
+async def test_failed_photos_are_retaken_without_a_new_wait_and_motors_take_every_view():
+    rig = SimulatedRig(seed=2, coenobia=30, motorised=True)
+    with simulated_service(settings(settling_s=240), rig=rig, coenobia=None) as service:
+        service.store.cultures.add("A")
+        sample_id = service.store.samples.open("A").sample.id
+        service.store.loadings.record_failure(sample_id, Refusal("x", "No overlap."), "simulator")
+        async with at_terminal(service.socket) as you:
+            await you.sees("x refill", "Failed No overlap.", "p Retake")
+            await you.does("p", "Focus on the algae", "Focus up")
+            await you.does("plus", "Focus on")
+            await you.until(lambda: rig.bench.focus_um == pytest.approx(2))
+            await you.sees("Focus on")
+            await you.does("enter", "Cells in loading 2")
+
+
+async def test_long_names_keep_their_ends(service):
+    for number in (2, 11):
+        service.store.cultures.add(f"Photobioreactor {number}")
+    async with at_terminal(service.socket) as you:
+        await you.sees("1 Photobi~r 2", "2 Photobi~ 11")
 
 
 async def test_correcting_hand_counting_and_voiding(service):

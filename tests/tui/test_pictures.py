@@ -95,6 +95,8 @@ def test_cells_can_be_counted_in_the_tile_of_an_80_by_24_screen(cells, degrees, 
     item = make_object(32, 32, cells, outline_um=tuple(map(tuple, outline_um)))
     tile = crop(Patch(Picture.of(pixels), (0, 0), um_per_px), item, *size)
     grey = cv2.cvtColor(shown(half_blocks(tile, colours)), cv2.COLOR_BGR2GRAY).astype(int)
+    if colours == "standard":
+        grey = np.maximum(grey, 128)  # black and dark grey both read as cell
     dark_cells, _ = find_peaks(
         -grey[size[1] // 2], prominence=40, distance=0.6 * size[0] / (cells + 2)
     )

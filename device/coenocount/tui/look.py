@@ -16,7 +16,7 @@ from coenocount.counting.records import CountedSquare
 
 ACCENT, GOOD, WARN, BAD = "bold cyan", "bold green", "bold yellow", "bold red"
 FAINT, STRONG, CURSOR = "dim", "bold", "black on cyan"
-ALARM = "bold white on red"
+ALARM = "bold bright_white on red"
 CLASS_COLOURS = {
     "1": "cyan",
     "2": "bright_blue",
@@ -77,6 +77,14 @@ def fitted(text: Text | str, width: int, style: str = "") -> Text:
         line.append("~")
     line.truncate(max(width, 0), overflow="crop", pad=True)
     return line
+
+
+def fitted_name(name: str, width: int) -> Text:
+    """Keeps the end, where Reactor 1 and Reactor 2 differ."""
+    if Text(name).cell_len <= width:
+        return fitted(name, width)
+    end = Text(name[-3:])
+    return fitted(name, width - end.cell_len) + end
 
 
 def spread(left: Text, right: Text, width: int) -> Text:

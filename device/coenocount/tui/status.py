@@ -18,7 +18,7 @@ def status_line(title: str, status: Status | None, trouble: str, width: int) -> 
     if status is None:
         words = " x SERVICE LOST, reconnecting. Rig, broker and outbox are unknown."
         rest = Text.assemble((words, ALARM)) if trouble else Text(" Connecting to the service")
-        return fitted(name + rest, width)
+        return fitted(Text.assemble(name, rest), width)
     outbox = status.outbox
     parts = [
         Text.assemble(("rig ", FAINT), _rig(status)),

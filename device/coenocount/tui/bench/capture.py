@@ -82,7 +82,10 @@ class CapturePage(LivePage):
 
     def hints(self) -> list[tuple[str, str]]:
         if self.left_s:
-            return [("escape", "Other flasks; the timer runs on"), ("p", "Picture now")]
+            return [
+                ("escape", "Other flasks; the timer runs on"),
+                ("t", "Take it early") if self._peeking else ("p", "Picture now"),
+            ]
         return [hint for hint in super().hints() if hint[0] != "p"]
 
     def announce_settled(self, sample: Sample) -> None:

@@ -34,6 +34,7 @@ class BenchPage(SamplePage):
         Binding("1", "jump('1')", "Take that flask one step on", False, "1-9, 0"),
         Binding("n", "draw", "Another sample of this culture", show=False),
         Binding("l", "fill", "The chamber is filled again: restart the timer", show=False),
+        Binding("p", "retake", "After a failure, photograph the same filling again", show=False),
         Binding("c", "culture", "Add a culture", show=False),
         Binding("b", "blank", "Count a blank: the chamber is filled with medium", show=False),
         Binding("s", "setup", "Guided set-up", show=False),
@@ -59,7 +60,7 @@ class BenchPage(SamplePage):
     def hints(self) -> list[tuple[str, str]]:
         if (flask := self.worklist.flask) is None:
             return [("enter", "Add a culture"), ("s", "Set-up"), ("q", "Quit")]
-        hints = [("enter", flask.step.value)]
+        hints = [("enter", flask.step.value), *[("p", "Retake the photos")] * flask.may_retake]
         if flask.revision and flask.revision.verdict.result:
             hints += [("f", "Finish")] * (flask.step not in (Step.FINISH, Step.DRAW))
             hints += [("r", "Review")] * (flask.step is not Step.REVIEW)
@@ -95,6 +96,10 @@ class BenchPage(SamplePage):
     def action_jump(self, key: str) -> None:
         if not self.busy and self.worklist.choose(lambda flask: flask.hot_key == key):
             self.action_step()
+
+    def action_retake(self) -> None:
+        if self.worklist.flask and self.worklist.flask.may_retake:
+            self._photograph()
 
     def action_step(self) -> None:
         if self.worklist.flask is None:

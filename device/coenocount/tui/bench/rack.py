@@ -45,6 +45,12 @@ class Flask:
         return None if self.settled_at_s is None else max(self.settled_at_s - time.monotonic(), 0)
 
     @property
+    def may_retake(self) -> bool:
+        """The last photos gave no count, and their filling has settled already."""
+        failed = self.in_hand and self.revision and self.revision.verdict.failure
+        return bool(failed) and self.left_s is None
+
+    @property
     def step(self) -> Step:
         if not self.in_hand or self.revision is None:
             return Step.DRAW
@@ -122,4 +128,4 @@ def _state(flask: Flask) -> Text:
 def _columns(width: int, key: Text, name: str, drawn: Text, state: Text, number: Text) -> Text:
     tail = [fitted(drawn, 6), fitted(state, 9), *([fitted(number, 8)] if width >= ROOMY else [])]
     room = width - 2 - sum(column.cell_len + 1 for column in tail)
-    return Text(" ").join([fitted(key, 1), fitted(name, room), *tail])
+    return Text(" ").join([fitted(key, 1), look.fitted_name(name, room), *tail])

@@ -29,7 +29,7 @@ def row(revision: Revision, all_cultures: bool, width: int) -> Text:
     sample, verdict = revision.sample, revision.verdict
     cells = {
         "Drawn": Text(look.day_and_time(sample.sampled_at)),
-        "Culture": Text(result.name_of(sample)),
+        "Culture": look.fitted_name(result.name_of(sample), _WIDTHS["Culture"]),
         "Dilution": Text(f"×{sample.dilution.factor:.4g}"),
         "State": result.standing(revision),
         "Note": Text(

@@ -29,6 +29,8 @@ from coenocount.tui.session import Session, ask
 from coenocount.tui.widgets.dialogs import Choice, Menu
 from coenocount.tui.widgets.lines import Lines
 
+MAX_FLAGS = 4  # more would push the choices off a small screen
+
 
 class ReviewPage(EditingPage):
     """Ends with the new revision, or with None while the edits are only saved."""
@@ -205,7 +207,12 @@ class ReviewPage(EditingPage):
             if (found := verdict.result)
         ]
         lines.append(Text(f"You have had {len(self.gallery.seen):,} objects in view."))
-        lines += [Text(f"! {flag.message}", WARN) for flag in draft.review.preview.flags]
+        flags = [flag.message for flag in draft.review.preview.flags]
+        if len(flags) > MAX_FLAGS:
+            flags[MAX_FLAGS - 1 :] = [
+                f"And {len(flags) - MAX_FLAGS + 1} more flags: see the bench."
+            ]
+        lines += [Text(f"! {words}", WARN) for words in flags]
         lines.append(Text("A controller may act on an accepted count once it is finished."))
         return Text("\n").join(lines)
 

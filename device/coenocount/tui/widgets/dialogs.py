@@ -18,7 +18,7 @@ from textual.widgets import Input, Static
 from coenocount.errors import Refusal, UsageError
 from coenocount.rig import Check
 from coenocount.tui.look import ACCENT, BAD, FAINT, GOOD, WARN, spread
-from coenocount.tui.widgets.lines import Rows
+from coenocount.tui.widgets.lines import Lines, Rows
 
 T = TypeVar("T")
 Values = Mapping[str, str]
@@ -94,6 +94,7 @@ class Form(Dialog[T]):
             )
             for entry in entries
         }
+        self._labels = Lines(self._draw_labels, id="labels")
         self._saving = False
 
     @property
@@ -105,16 +106,18 @@ class Form(Dialog[T]):
             box.border_title = Text(self._title)
             if self._intro:
                 yield Static(Text(self._intro), classes="intro")
-            for entry in self._entries:
-                with Horizontal(classes="entry"):
-                    yield Static(Text(entry.label), classes="label")
-                    yield self._inputs[entry.key]
+            fields = Horizontal(self._labels, Vertical(*self._inputs.values()))
+            fields.styles.height = len(self._entries)
+            yield fields
             yield self._verdict
             hints = [(key, words) for key, (words, _) in self._submits.items()]
             yield Static(key_hints(*hints, ("escape", "Cancel")))
 
     def on_mount(self) -> None:
         self.on_input_changed()
+
+    def on_descendant_focus(self) -> None:
+        self._labels.redraw()
 
     def on_input_changed(self) -> None:
         try:
@@ -130,6 +133,14 @@ class Form(Dialog[T]):
         if key in self._submits and not self._saving:
             self._saving = True
             self.run_worker(self._save(self._submits[key][1]))
+
+    def _draw_labels(self, width: int, height: int) -> list[Text]:
+        return [
+            Text(f"► {entry.label}", ACCENT)
+            if self._inputs[entry.key] is self.focused
+            else Text(f"  {entry.label}")
+            for entry in self._entries
+        ]
 
     async def _save(self, submit: Submit[T]) -> None:
         for field in self._inputs.values():  # Enter can overtake keys that came in with it
