@@ -16,7 +16,7 @@ from coenocount.tui.entries import TIME_HINT, local_time, number, time_text, who
 from coenocount.tui.look import FAINT, STRONG, WARN
 from coenocount.tui.result import name_of
 from coenocount.tui.session import ask
-from coenocount.tui.widgets.dialogs import Entry, Form, Values
+from coenocount.tui.widgets.form import Entry, Form, Values
 
 HAND_CLASSES = (1, 2, 3, 4, 5, 6, 7, 8, 16)
 

@@ -83,6 +83,8 @@ class Page(Screen[Any]):
 
     def say(self, words: str = "", *, error: bool = False) -> None:
         """It stays until the next key, since the technician may be at the eyepiece."""
+        if error and self._notice.display and self._notice.has_class("-error"):
+            return  # the first one names the cause
         if words or self._notice.display:
             self._notice.update(Text(f"x {words}" if error else words))
             self._notice.set_class(error, "-error").display = bool(words)

@@ -14,7 +14,8 @@ from coenocount.lab.sample import Sample
 from coenocount.service.operations import Operations
 from coenocount.tui.result import name_of
 from coenocount.tui.session import ask
-from coenocount.tui.widgets.dialogs import Choice, Entry, Form, Values
+from coenocount.tui.widgets.dialogs import Choice
+from coenocount.tui.widgets.form import Entry, Form, Values
 
 
 def file_form(title: str, stem: str, suffix: str, content: Callable[[], bytes]) -> Form[str]:

@@ -19,7 +19,7 @@ from coenocount.tui.page import Page, flow
 from coenocount.tui.review.draft import Draft
 from coenocount.tui.session import FAULTS, Session, background
 from coenocount.tui.widgets import charts
-from coenocount.tui.widgets.dialogs import Entry, Form, Values
+from coenocount.tui.widgets.form import Entry, Form, Values
 from coenocount.tui.widgets.lines import Lines
 
 
@@ -69,7 +69,9 @@ class EditingPage(Page):
             background(self, partial(self._saving, self.draft.refetch))
 
     def change(self, edit: Callable[[int], Edit]) -> None:
-        if targets := self.take_targets():
+        if self.session.status is None:  # the cursor must not pass an object that stays as it was
+            self.say(f"The last key was not saved. {self.session.trouble}", error=True)
+        elif targets := self.take_targets():
             self.save(lambda _: [edit(index) for index in targets])
 
     def save(self, edits: Callable[[Count], Sequence[Edit]]) -> None:

@@ -2,65 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Grid, Vertical
+from textual.containers import Grid
 from textual.message import Message
 
-from coenocount.counting.records import CountedObject
 from coenocount.counting.rules import Point
 from coenocount.service.records import Patch
-from coenocount.tui.look import CURSOR, FAINT, GOOD, fitted, spread, square_name
-from coenocount.tui.review.crops import crop
+from coenocount.tui.look import CURSOR, GOOD, square_name
 from coenocount.tui.review.draft import Draft
 from coenocount.tui.review.order import describe
+from coenocount.tui.review.tile import Tile
 from coenocount.tui.session import FAULTS, Session, ask, background
-from coenocount.tui.widgets.lines import Lines
-from coenocount.tui.widgets.picture import Picture
 
 TILE_SIZES = ((19, 7), (26, 10), (38, 15), (56, 20))  # least columns and rows, caption included
 PATCH_PX = 128
 PAGES_KEPT = (-1, 0, 1, 2)  # so that turning a page does not wait for the service
-
-
-class Tile(Vertical):
-    @dataclass
-    class Clicked(Message):
-        place: int
-
-    def __init__(self, session: Session, place: int) -> None:
-        super().__init__()
-        self.picture, self._place = Picture(session.graphics), place
-        self._caption = Lines(self._draw)
-        self._words: tuple[Text, str, str] = (Text(), "", "")
-        self._patch: Patch | None = None
-
-    def compose(self) -> ComposeResult:
-        yield self.picture
-        yield self._caption
-
-    def show(self, item: CountedObject | None, patch: Patch | None) -> None:
-        if patch is not self._patch:
-            self._patch = patch
-            self.picture.show(partial(crop, patch, item) if patch and item else None)
-
-    def label(self, left: Text, right: str = "", style: str = "") -> None:
-        if (left, right, style) != self._words:
-            self._words = left, right, style
-            self._caption.redraw()
-
-    def on_click(self) -> None:
-        self.post_message(self.Clicked(self._place))
-
-    def _draw(self, width: int, height: int) -> list[Text]:
-        left, right, style = self._words
-        roomy = left.cell_len + len(right) < width
-        line = spread(left, Text(right, FAINT), width) if roomy else fitted(left, width)
-        return [Text(line.plain, style) if style else line]
 
 
 class Gallery(Grid, can_focus=True):

@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from coenocount.figures import concentration
 from coenocount.lab.revision import Revision
 from coenocount.store.reviews import Change
 from coenocount.tui import result
-from coenocount.tui.look import ACCENT, FAINT, STRONG, WARN, spread
+from coenocount.tui.look import ACCENT, FAINT, WARN, spread
 from coenocount.tui.page import flow
+from coenocount.tui.review.accepting import acceptance
 from coenocount.tui.review.draft import Draft
 from coenocount.tui.review.editing import EditingPage
 from coenocount.tui.review.gallery import Gallery
@@ -28,8 +28,6 @@ from coenocount.tui.review.square import SquarePage
 from coenocount.tui.session import Session, ask
 from coenocount.tui.widgets.dialogs import Choice, Menu
 from coenocount.tui.widgets.lines import Lines
-
-MAX_FLAGS = 4  # more would push the choices off a small screen
 
 
 class ReviewPage(EditingPage):
@@ -159,12 +157,8 @@ class ReviewPage(EditingPage):
             self.say("Check this loading too, then press a again.")
             return
         await self.draft.refetch()
-        choices = [Choice("Accept, and finish the sample", "finish", "a")]
-        if sample.state == "open":
-            choices.append(Choice("Accept, and keep it open for another loading", "keep", "k"))
-        choices.append(Choice("Publish the corrections without accepting", "publish", "p"))
-        title = f"Accept {result.name_of(sample)}"
-        match await self.show(Menu(title, choices, self._summary(self.draft))):
+        menu = acceptance(self._revision, self.draft.review.preview, len(self.gallery.seen))
+        match await self.show(menu):
             case "publish":
                 self.leave(await ask(reviews.publish, sample.id))
             case str(how):
@@ -197,24 +191,6 @@ class ReviewPage(EditingPage):
         if self.draft:
             self._filter = chosen
             self.gallery.fill(self.draft, least_certain_first(self.draft.count, chosen), cursor)
-
-    def _summary(self, draft: Draft) -> Text:
-        lines = [
-            Text.assemble(
-                (f"{when:<8}", FAINT), (concentration(found.cells_per_ml, "cells"), STRONG)
-            )
-            for when, verdict in (("Was", self._revision.verdict), ("Now", draft.review.preview))
-            if (found := verdict.result)
-        ]
-        lines.append(Text(f"You have had {len(self.gallery.seen):,} objects in view."))
-        flags = [flag.message for flag in draft.review.preview.flags]
-        if len(flags) > MAX_FLAGS:
-            flags[MAX_FLAGS - 1 :] = [
-                f"And {len(flags) - MAX_FLAGS + 1} more flags: see the bench."
-            ]
-        lines += [Text(f"! {words}", WARN) for words in flags]
-        lines.append(Text("A controller may act on an accepted count once it is finished."))
-        return Text("\n").join(lines)
 
     def _draw_place(self, width: int, height: int) -> list[Text]:
         if self.draft is None:
