@@ -64,7 +64,7 @@ def card(flask: Flask, details: Details, width: int, height: int) -> list[Text]:
     lines += findings(flask.revision, details, width, roomy)
     rows = min(height - len(lines) - 3, MAX_CURVE_ROWS)
     if rows >= MIN_CURVE_ROWS and len(details.history) > 1:
-        growth = growth_words(flask.revision.verdict.growth)
+        growth = growth_words(flask.revision, details.history)
         lines += [Text(), heading("Growth, cells/mL", width), growth]
         lines += growth_curve(details.history, details.events, sample.id, width, rows)
     return lines

@@ -179,7 +179,7 @@ class HistoryPage(SamplePage):
         place = next(index for index, each in enumerate(own) if each is chosen)
         first = max(0, min(place - span // 2, len(own) - span))
         shown, both = own[first : first + span], self.size.height >= TALL
-        lines = [spread(name, plots.growth_words(chosen.verdict.growth), width)]
+        lines = [spread(name, plots.growth_words(chosen, own), width)]
         rows = (height - 3) * 3 // 5 if both else height - 2
         if both or not self._mix_first:
             lines += [plots.curve_legend()]

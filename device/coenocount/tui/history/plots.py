@@ -7,7 +7,6 @@ import numpy as np
 from rich.text import Text
 
 from coenocount.lab.culture import CultureEvent
-from coenocount.lab.growth import Growth
 from coenocount.lab.revision import Revision
 from coenocount.reports import curve as page
 from coenocount.tui.look import (
@@ -26,11 +25,14 @@ TOO_FEW = Text("A curve needs two samples with cells.", FAINT)
 Sheet = list[list[tuple[str, str]]]  # rows of glyph and style
 
 
-def growth_words(growth: Growth | None) -> Text:
+def growth_words(chosen: Revision, revisions: Sequence[Revision]) -> Text:
+    """A sample without a rate of its own shows the last one before it. Newest come first."""
+    earlier = (each for each in revisions if each.sample.sampled_at < chosen.sample.sampled_at)
+    growth = chosen.verdict.growth or next((g for e in earlier if (g := e.verdict.growth)), None)
     if growth is None:
         return Text("No growth rate yet", FAINT)
     words = Text.assemble(
-        ("Growth ", FAINT),
+        ("Growth " if chosen.verdict.growth else "Earlier growth ", FAINT),
         (f"{growth.per_day:.2f}/day", "bold"),
         f" ({growth.low_per_day:.2f} to {growth.high_per_day:.2f})",
     )
