@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from coenocount.clock import SimulatedClock
-from coenocount.lab.policy import StoragePolicy
+from coenocount.lab.policy import LabPolicy, StoragePolicy
 from coenocount.store import Store
 from coenocount.store.photos import PhotoFile
 from tests.counting.loads import make_count, make_object
 
 HOUR_S = 3600
 ANY_SPACE = StoragePolicy(warn_free_mb=0, min_free_mb=0)
+NO_WAIT = LabPolicy(settling_s=0)
 
 
 def scattered(rng, coenobia=100, cells=4, **options):
@@ -27,7 +28,7 @@ def codes(notes):
 
 
 class Bench:
-    def __init__(self, folder, lab=None, storage=ANY_SPACE, seed=0):
+    def __init__(self, folder, lab=NO_WAIT, storage=ANY_SPACE, seed=0):
         self.folder, self.policies = folder, (lab, storage)
         self.clock = SimulatedClock()
         self.rng = np.random.default_rng(seed)
@@ -35,8 +36,9 @@ class Bench:
         self.store.cultures.add("A", "obliquus")
         self.store.cultures.add("B", "obliquus")
 
-    def restart(self):
+    def restart(self, lab=None):
         self.store.close()
+        self.policies = (lab or self.policies[0], self.policies[1])
         self.store = Store(self.folder, self.clock, *self.policies)
 
     def open(self, culture="A", **details):

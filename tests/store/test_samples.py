@@ -64,7 +64,7 @@ def test_only_the_camera_is_fit_even_after_review(bench, source):
 
 
 def test_a_setting_lets_simulated_counts_be_fit(tmp_path):
-    bench = Bench(tmp_path, LabPolicy(trust_simulated=True))
+    bench = Bench(tmp_path, LabPolicy(trust_simulated=True, settling_s=0))
     bench.prove_model("simulator")
     assert bench.sample(source="simulator").verdict.fit
     bench.store.close()
@@ -90,7 +90,7 @@ def test_a_correction_that_raises_a_new_doubt_ends_the_acceptance(bench):
 
 
 def test_a_hand_count_goes_through_the_same_statistics(tmp_path):
-    bench = Bench(tmp_path, LabPolicy(method_error=0))
+    bench = Bench(tmp_path, LabPolicy(method_error=0, settling_s=0))
     verdict = bench.store.loadings.add_hand_count(
         bench.open(), {1: 30, 2: 128, 4: 139, 8: 3}
     ).verdict
@@ -187,7 +187,7 @@ def test_the_worklist_times_settling_across_a_restart_and_a_jump(bench):
     bench.store.samples.start_settling(early)
     bench.clock.advance(100)
     bench.clock.jump(30)
-    bench.restart()
+    bench.restart(LabPolicy())
     work = [
         (item.revision.sample.id, item.settling_left_s) for item in bench.store.samples.worklist()
     ]
@@ -242,9 +242,19 @@ def test_names_that_look_alike_are_one_culture(bench):
 
 
 def test_a_timer_ends_with_the_first_photos_that_waited_for_it(bench):
+    bench.restart(LabPolicy())
     sample = bench.open()
     bench.store.samples.start_settling(sample)
     for left_s, flags in ((140, ["unsettled"]), (40, ["unsettled"]), (None, [])):
         bench.clock.advance(100)
         assert codes(bench.load(sample).sample.loadings[-1].bench_flags) == flags
         assert bench.store.samples.worklist()[0].settling_left_s == left_s
+    assert codes(bench.load(sample).sample.loadings[-1].bench_flags) == ["untimed"]
+
+
+def test_photos_without_a_timer_are_not_fit_until_a_person_accepts_them(bench):
+    bench.prove_model()
+    bench.restart(LabPolicy())
+    untimed = bench.sample()
+    assert (codes(untimed.verdict.flags), untimed.verdict.fit) == (["untimed"], False)
+    assert bench.store.reviews.accept(untimed.sample.id).verdict.fit

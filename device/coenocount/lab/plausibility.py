@@ -12,8 +12,6 @@ from coenocount.lab.growth import Point, days_between, fit_growth, undiluted
 from coenocount.lab.policy import LabPolicy
 from coenocount.lab.pooling import Result
 
-IMPLAUSIBLE = "implausible"
-OLD_SLIDE = "old-slide"
 Z_RARE = 3.3  # chance alone goes beyond this once in a thousand samples
 # How far growth may depart from its trend, as shares of the fastest credible rate.
 SPEEDING_UP = 0.5
@@ -56,7 +54,7 @@ def history_flag(
     if not too_high and change >= low_rate * days - noise:
         return None
     return Note(
-        IMPLAUSIBLE,
+        "implausible",
         f"This is {result.cells_per_ml.value / last.cells_per_ml:.2g} times the count of "
         f"{days * 24:.1f} h earlier, after logged dilutions.",
         "Check the flask, the dilution and the time, or log a dilution or harvest.",
@@ -76,8 +74,16 @@ def blank_flag(result: Result, blank_cells_per_ml: float, policy: LabPolicy) -> 
 
 
 def settling_flag(settled_s: float | None, policy: LabPolicy) -> Note | None:
-    if settled_s is None or settled_s >= policy.settling_s:
+    """`settled_s` is None where no timer was started."""
+    if (settled_s or 0) >= policy.settling_s:
         return None
+    if settled_s is None:
+        return Note(
+            "untimed",
+            "No settling timer was started, so small cells may not have sunk into focus.",
+            f"Start the timer as you fill the chamber. If it had stood for "
+            f"{policy.settling_s:.0f} s, review and accept the count.",
+        )
     return Note(
         "unsettled",
         f"The chamber had stood for {settled_s:.0f} s of {policy.settling_s:.0f} s, "
@@ -89,7 +95,7 @@ def settling_flag(settled_s: float | None, policy: LabPolicy) -> Note | None:
 def old_slide_flag(culture: str | None) -> Note:
     other = "a blank" if culture is None else f"an earlier sample of {culture}"
     message = f"The coenobia lie where they lay in {other}: this is the same slide."
-    return Note(OLD_SLIDE, message, "Void this loading, then clean and fill the chamber.")
+    return Note("old-slide", message, "Void this loading, then clean and fill the chamber.")
 
 
 def drift_flags(now: Reading, baseline: Sequence[Reading], policy: LabPolicy) -> list[Note]:

@@ -54,7 +54,9 @@ class Bench:
     def flags(self, capture: Capture, count: Count) -> tuple[Note, ...]:
         flags = [self._old_slide(capture, count)]
         if capture.source != "import":
-            flags.append(plausibility.settling_flag(capture.settled_s, self._ledger.policy))
+            # A simulated slide has nothing to settle, but keeps to a timer that was started.
+            if capture.source == "camera" or capture.settled_s is not None:
+                flags.append(plausibility.settling_flag(capture.settled_s, self._ledger.policy))
             flags.extend(self._drift(capture.source, count))
         return tuple(flag for flag in flags if flag)
 
