@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 from coenocount.errors import UsageError
 
+DRAFT = ".part"
+
 
 def printable(name: str | os.PathLike[str]) -> str:
     """A name that stays on one line and cannot steer a terminal."""
@@ -36,7 +38,8 @@ def write_whole(path: Path, content: bytes) -> None:
 @contextmanager
 def writing_whole(path: Path) -> Iterator[BinaryIO]:
     """Afterwards the file holds either all that was written or what it held before."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    # Not hidden, so that what a kill leaves of a large backup is seen.
+    draft = path.with_name(f"{path.name[:40]}.{uuid.uuid4().hex[:8]}{DRAFT}")
     try:
         with draft.open("xb") as file:
             yield file

@@ -21,7 +21,8 @@ from coenocount.service.client import SERVICE_LOST, NoService, connect
 from coenocount.service.instrument import Service
 from coenocount.simulator import Optics, make_load, photograph, typical_culture
 from coenocount.store import Store
-from tests.service.instrument import SETTINGS, until
+from tests.service.instrument import SETTINGS
+from tests.telemetry.mosquitto import until
 
 LONGEST_LIFE_S = 0.8
 

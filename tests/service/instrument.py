@@ -1,12 +1,10 @@
 """A service on a quick rig, used through its socket."""
 
-import time
 from contextlib import ExitStack
 
 import numpy as np
 
 from coenocount.clock import SimulatedClock
-from coenocount.lab.policy import LabPolicy
 from coenocount.rig import Exposure, Frame, Preview, Rig
 from coenocount.rig.imager import Imager
 from coenocount.rig.lamp import ManualLamp
@@ -14,17 +12,9 @@ from coenocount.rig.views import grid_views
 from coenocount.service.client import connect
 from coenocount.service.instrument import Service
 from coenocount.settings import Settings
-from tests.store.bench import ANY_SPACE
+from tests.store.bench import ANY_SPACE, NO_WAIT
 
-SETTINGS = Settings(storage=ANY_SPACE, lab=LabPolicy(settling_s=0))
-
-
-def until(condition, patience_s=20):
-    deadline = time.monotonic() + patience_s
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return outcome
+SETTINGS = Settings(storage=ANY_SPACE, lab=NO_WAIT)
 
 
 class NoiseCamera:

@@ -12,7 +12,8 @@ from coenocount.service import counter, station
 from coenocount.settings import CountingSettings
 from coenocount.store.photos import PhotoFile
 from tests.rig.helpers import quick_rig, refused
-from tests.service.instrument import SETTINGS, until
+from tests.service.instrument import SETTINGS
+from tests.telemetry.mosquitto import until
 from tests.store.bench import codes
 
 

@@ -6,6 +6,7 @@ import stat
 import pytest
 
 from coenocount.errors import UsageError
+from coenocount.files import writing_whole
 from coenocount.service import client, server, wire
 from coenocount.service.instrument import Service
 from coenocount.store.photos import PhotoFile
@@ -96,6 +97,18 @@ def test_a_second_service_takes_neither_the_store_nor_the_socket(instrument, tmp
         with refused("already-running"):
             Service(SETTINGS, *places, HandRig(), instrument.clock)
     assert instrument.ops.cultures.all()
+
+
+def test_drafts_that_a_kill_left_are_removed_at_the_next_start(instrument):
+    instrument.photograph(instrument.open())
+    instrument.stop()
+    photo = next(instrument.folder.glob("photos/*/*"))
+    unfinished = [writing_whole(path) for path in (photo, instrument.folder / "commands.json")]
+    for writing in unfinished:
+        writing.__enter__().close()
+    assert len(list(instrument.folder.rglob("*.part"))) == 2
+    instrument.start()
+    assert not list(instrument.folder.rglob("*.part")) and not instrument.store.problems()
 
 
 def test_a_file_in_the_sockets_place_is_kept(stopped):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from coenocount.errors import Refusal, UsageError
-from coenocount.files import printable
+from coenocount.files import DRAFT, printable
 from coenocount.store import photos
 from coenocount.store.database import FILE_NAME, Database, copy_database
 from coenocount.store.faults import disk_faults
@@ -74,7 +74,7 @@ def restore_backup(database: Database, file: IO[bytes]) -> Restored:
             archive = opened.enter_context(zipfile.ZipFile(file))
             if archive.testzip() is not None or not archive.getinfo(FILE_NAME).file_size:
                 raise zipfile.BadZipFile
-            scratch = Path(opened.enter_context(tempfile.TemporaryDirectory(dir=folder)))
+            scratch = Path(opened.enter_context(tempfile.TemporaryDirectory(DRAFT, dir=folder)))
             archive.extract(FILE_NAME, scratch)
             staged = opened.enter_context(closing(Database(scratch)))
             if staged.problems():
