@@ -16,6 +16,7 @@ from pioreactor.config import config
 from pioreactor.utils.timing import RepeatedTimer
 
 from pioreactor_coenocount.dosing import NUMBERS, Controller, Policy
+from pioreactor_coenocount.notice import command_topic, dilution_command
 from pioreactor_coenocount.reading import Reading, counts_topic, parse
 
 # A backlog comes as a burst, whose last message may retract its first.
@@ -110,7 +111,10 @@ class CellDensity(DosingAutomationJobContrib):  # type: ignore[misc]
             self._controller.diluted()
 
     def _exchange(self, ml: float) -> None:
+        volume_ml = self.current_volume_ml
         moved_ml = self.execute_io_action(media_ml=ml, waste_ml=ml)["media_ml"]
+        notice = dilution_command(self.culture, moved_ml, volume_ml, time.time())
+        self.publish(command_topic(self.rig), notice, qos=1)
         if moved_ml < 0.99 * ml:
             raise RuntimeError(f"Only {moved_ml:.2f} of {ml:.2f} mL were pumped.")
 

@@ -143,8 +143,11 @@ def test_the_leader_stores_each_revision_once_and_charts_the_last(home, pumps):
 
 def test_it_doses_once_and_alarms_on_a_correction(start, pumps, broker):
     logs, dense = broker.listen("pioreactor/pio1/now/logs/+/error"), count(1.1e7)
+    commands = broker.listen("coenocount/rig-1/command")
     with start() as job:
         assert "Exchanged 1.33 mL" in outcome(job, pumps, b"rubbish", dense, dense)
+        [told] = commands.records(1)
+        assert (told["culture"], told["factor"]) == (CULTURE, pytest.approx(1.1, abs=0.001))
     with start() as job:
         assert "before the last dose had mixed" in outcome(job, pumps, dense, count(1.2e7))
         pumps.publish(TOPIC, retraction(dense))

@@ -1,13 +1,17 @@
 import json
+import math
 from datetime import timedelta
 
 import pytest
 
 from coenocount.clock import SimulatedClock
 from coenocount.errors import Refusal
+from coenocount.lab.policy import LabPolicy
 from coenocount.service.simulated import simulated_service
 from coenocount.settings import Settings
 from coenocount.telemetry.commands import Commands
+from pioreactor_coenocount.notice import command_topic, dilution_command
+from tests.store.bench import codes
 from tests.telemetry.mosquitto import until
 
 COMMAND, REPLY = "coenocount/rig-1/command", "coenocount/rig-1/reply"
@@ -110,6 +114,7 @@ def test_a_repeat_after_a_crash_counts_nothing(bench, ask):
 
 
 def test_only_one_registered_settled_sample_is_counted(bench, ask):
+    bench.restart(LabPolicy())
     assert ask(id="1").reason == "no-sample"
     first, second = bench.open(), bench.open("B")
     assert ask(id="2", culture="A").reason == "ambiguous"
@@ -120,6 +125,22 @@ def test_only_one_registered_settled_sample_is_counted(bench, ask):
     assert not bench.drain()
     bench.load(first)
     assert ask(id="5").reason == "no-sample"  # the chamber still holds the same slide
+
+
+def test_a_dose_that_the_controller_reports_makes_the_next_count_plausible(bench, broker, link):
+    replies = broker.listen(REPLY)
+    for culture in "AB":
+        bench.sample(400, culture)
+    bench.clock.advance(600)
+    notice = dilution_command("A", 14 * math.log(2), 14, bench.clock.utc.timestamp())
+    with link(commands=True):
+        broker.listen("coenocount/+/status").wait(1)
+        for _delivery in range(2):
+            replies.publish(command_topic("rig-1"), notice.encode())
+        assert [reply["result"] for reply in replies.records(2)] == [{"event": 1}] * 2
+    told, untold = bench.sample(200, after_h=1).verdict, bench.sample(200, "B").verdict
+    assert (codes(told.flags), codes(untold.flags)) == ([], ["implausible"])
+    assert told.growth.per_day == pytest.approx(0, abs=1e-6)
 
 
 def test_a_failed_count_is_answered_as_one(bench, ask):
@@ -140,6 +161,9 @@ def test_a_failed_count_is_answered_as_one(bench, ask):
         {"expires_at": None},
         {"life_s": 7200},
         {"culture": 5},
+        {"factor": 2},
+        {"action": "dilution", "culture": "A"},
+        {"action": "dilution", "factor": 2},
     ],
 )
 def test_a_wrong_command_is_answered_under_its_id(bench, ask, fields):
