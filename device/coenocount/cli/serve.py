@@ -14,6 +14,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the instrument. The lab's commands, the TUI and MQTT all work through it."""
+    import gc
     import logging
     import signal
     from contextlib import AbstractContextManager
@@ -50,6 +51,7 @@ def serve(
         logging.info("%s answers at %s, with its records in %s.", settings.rig.id, socket, folder)
         if socket != places.client_socket():
             logging.info("To use it, set COENOCOUNT_SOCKET=%s", socket)
+        gc.freeze()  # or collecting the imported modules would hold up a key press now and then
         systemd.notify("READY=1")
         signal.sigwait(stops)
         systemd.notify("STOPPING=1")

@@ -3,11 +3,7 @@
 import re
 from typing import Literal, Self
 
-from pydantic import (
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, field_validator, model_validator
 
 from coenocount.counting.options import CountOptions
 from coenocount.lab.policy import LabPolicy, StoragePolicy
@@ -76,9 +72,7 @@ class StageSettings(Section):
 
 
 class LampSettings(Section):
-    pin: int | None = Field(
-        default=None, ge=2, le=27
-    )  # BCM numbering; None for a lamp switched by hand
+    pin: int | None = Field(default=None, ge=2, le=27)  # BCM numbering
     active_high: bool = True
     settle_s: float = Field(default=0.2, ge=0, le=10)
 
@@ -89,8 +83,8 @@ class CountingSettings(Section):
     rule: str = CountOptions.rule
     depth_um: float = CountOptions.depth_um
 
-    def options(self, dilution: float = 1.0) -> CountOptions:
-        return CountOptions(dilution=dilution, rule=self.rule, depth_um=self.depth_um)
+    def options(self) -> CountOptions:
+        return CountOptions(rule=self.rule, depth_um=self.depth_um)
 
     @model_validator(mode="after")
     def _can_count(self) -> Self:
