@@ -39,6 +39,12 @@ def test_tiles_are_one_load_and_other_photos_stand_alone(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("names", [("a_r0c0", "a_R4C1"), ("a row-1-column-2", "a row-2-column-1")])
+def test_tiles_may_be_named_by_row_and_column(tmp_path, names):
+    loads = loads_of(tmp_path, *(f"{name}.jpg" for name in (*names, "r1c1_upper", "r1c1_lower")))
+    assert [(load.name, len(load.photos)) for load in loads] == [("a", 2), ("r1c1", 2)]
+
+
 @pytest.mark.parametrize(
     "names", [["upper.jpg"], ["upper.jpg", "upper.png"], ["upper.jpg", "lower.jpg", "lower.png"]]
 )

@@ -1,4 +1,4 @@
-"""Concentrations as people read them."""
+"""Results as people read them."""
 
 from coenocount.counting.intervals import Estimate
 
@@ -16,6 +16,17 @@ def concentration(per_ml: Estimate, unit: str) -> str:
 
 def limits(per_ml: Estimate) -> str:
     return f"{rounded(per_ml.low)} to {rounded(per_ml.high)}"
+
+
+def found(cells: int, coenobia: int) -> str:
+    if 1 < cells == coenobia:
+        return f"{cells} single cells"
+    return f"{cells} cells in {coenobia} coenobia"
+
+
+def role_name(role: str) -> str:
+    """For the role of a loading in its sample."""
+    return "same slide, not pooled" if role == "repeat" else role
 
 
 def class_name(key: str) -> str:

@@ -14,7 +14,8 @@ HALVES = {"upper": 0, "top": 0, "lower": 1, "bottom": 1}
 LETTER = r"[^\W\d_]"
 WORD_BREAK = rf"(?:(?<!{LETTER})|(?!{LETTER})|(?<=[a-z])(?=[A-Z]))"  # "flaskUpper" is two words
 HALF = re.compile(rf"{WORD_BREAK}(?ai:{'|'.join(HALVES)}){WORD_BREAK}")
-TILE = re.compile(rf"{WORD_BREAK}(?ai:tile)[ _-]?\d+")
+GAP = "[ _-]?"
+TILE = re.compile(rf"{WORD_BREAK}(?ai:tile{GAP}\d+|r(ow)?{GAP}\d+{GAP}c(ol|olumn)?{GAP}\d+)")
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ class Load:
 def find_loads(folder: Path) -> list[Load]:
     """The loads in a folder and those below it, in natural order.
 
-    Photos are one load when their names differ only in upper and lower, top and bottom, or the
-    number after "tile". Any other photo is a load by itself.
+    Photos are one load when their names differ only in upper and lower, top and bottom, the
+    number after "tile", or a row and column. Any other photo is a load by itself.
     """
     groups: dict[tuple[Path, str, str], list[Path]] = defaultdict(list)
     for photo in _photos_under(folder):

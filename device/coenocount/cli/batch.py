@@ -31,9 +31,9 @@ def batch(
 ) -> None:
     """Count every load in a folder into one CSV.
 
-    Photos are one load when their names differ only in upper and lower, top and bottom, or the
-    number after "tile". Any other photo is counted alone. A refused load gets a row with the cause,
-    and makes the exit status 3.
+    Photos are one load when their names differ only in upper and lower, top and bottom, the
+    number after "tile", or a row and column as in r2c3. Any other photo is counted alone. A refused
+    load gets a row with the cause, and makes the exit status 3.
     """
     from rich.console import Console
     from rich.progress import track

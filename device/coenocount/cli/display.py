@@ -11,7 +11,7 @@ from rich.text import Text
 
 from coenocount.counting.records import Note
 from coenocount.counting.tally import Tally
-from coenocount.figures import class_name, concentration, limits, rounded
+from coenocount.figures import class_name, concentration, found, limits, rounded
 from coenocount.result import Count, Identification
 from coenocount.vision.geometry import SQUARES_PER_SIDE
 
@@ -55,9 +55,9 @@ def show_truth(count: Count, truth: Tally) -> None:
     console().print("", table)
 
 
-def show_identification(found: Identification) -> None:
+def show_identification(seen: Identification) -> None:
     table = plain_table("Object", "x, px", "y, px", "Cells", "Area, µm²", "Probability")
-    for item in found.objects:
+    for item in seen.objects:
         table.add_row(
             item.kind if item.cells else f"reject: {item.label}",
             *(f"{value:.0f}" for value in (*item.centre_px, item.cells, item.area_um2)),
@@ -65,10 +65,10 @@ def show_identification(found: Identification) -> None:
             style=None if item.cells else "dim",
         )
     screen = console()
-    if found.objects:
+    if seen.objects:
         screen.print(table, "")
-    screen.print(f"{found.photo}: {found.cells} cells in {found.coenobia} coenobia", style="bold")
-    _show_notes(screen, "Flag", "bold yellow", found.flags)
+    screen.print(f"{seen.photo}: {found(seen.cells, seen.coenobia)}", style="bold")
+    _show_notes(screen, "Flag", "bold yellow", seen.flags)
 
 
 def _headline(count: Count) -> Panel:
@@ -77,8 +77,8 @@ def _headline(count: Count) -> Panel:
     facts.add_column(style="dim", no_wrap=True)
     facts.add_column(overflow="fold")
     facts.add_row("95% interval", f"{limits(count.cells_per_ml)} (sampling alone)")
-    facts.add_row("Counted", f"{count.cells} cells in {count.coenobia} coenobia")
-    if tally.cells_per_coenobium:
+    facts.add_row("Counted", found(count.cells, count.coenobia))
+    if count.cells > count.coenobia:
         per_ml = concentration(tally.coenobia_per_ml, "coenobia")
         facts.add_row("Coenobia", f"{per_ml}, {tally.cells_per_coenobium:.2f} cells each")
     if count.biovolume_um3_per_ml:

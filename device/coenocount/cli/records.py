@@ -7,13 +7,12 @@ from rich.text import Text
 
 from coenocount.cli.display import console, plain_table
 from coenocount.cli.times import shown
-from coenocount.figures import class_name, concentration, limits
+from coenocount.figures import class_name, concentration, found, limits, role_name
 from coenocount.lab.growth import Growth
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Loading, Sample
 
 SHORT_ID = 8
-_ROLES = {"repeat": "same slide, not pooled"}
 
 
 def show_rows(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
@@ -52,15 +51,14 @@ def fitness(revision: Revision) -> str:
 def show_sample(revision: Revision) -> None:
     sample, verdict = revision.sample, revision.verdict
     short_id, culture, sampled = identity(revision)
-    state = f"{sample.state}, accepted" if sample.accepted else sample.state
+    state = f"{sample.state}, accepted" if sample.is_vouched_for else sample.state
     facts: list[tuple[str, str | Text]] = [
         ("Sample", f"{short_id}, revision {revision.number}, {state}"),
         ("Culture", culture),
         ("Drawn", f"{sampled}, dilution {sample.dilution.factor:g}"),
     ]
-    facts += [
-        (k, text) for k, text in (("Fixative", sample.fixative), ("Note", sample.note)) if text
-    ]
+    typed = {"Fixative": sample.fixative, "Note": sample.note, "Changed for": revision.reason}
+    facts += [(label, text) for label, text in typed.items() if text]
     facts += [(f"Loading {n}", _loading(sample, each)) for n, each in enumerate(sample.loadings, 1)]
     if result := verdict.result:
         interval = f" (95%: {limits(result.cells_per_ml)})"
@@ -76,11 +74,10 @@ def show_sample(revision: Revision) -> None:
 
 
 def _loading(sample: Sample, loading: Loading) -> str:
-    role = sample.role(loading)
-    about = f"{loading.source}, {_ROLES.get(role, role)}"
+    about = f"{loading.source}, {role_name(sample.role(loading))}"
     if (tally := loading.tally) is None:
         return f"{about}: {loading.refusal}".rstrip()
-    return f"{about}: {tally.cells} cells in {tally.coenobia} coenobia, {loading.squares} squares"
+    return f"{about}: {found(tally.cells, tally.coenobia)}, {loading.squares} squares"
 
 
 def _growth(growth: Growth) -> str:

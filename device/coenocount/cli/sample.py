@@ -146,7 +146,8 @@ def void(
 
 def _mixed(old: "Dilution", *values: float | None) -> "Dilution":
     given = dict(zip(vars(old), values, strict=True))
-    if given["sample_ml"] is None and (given["diluent_ml"] or given["fixative_ml"]):
+    is_known = given["sample_ml"] is not None or old.diluent_ml or old.fixative_ml
+    if not is_known and (given["diluent_ml"] or given["fixative_ml"]):
         raise UsageError("Give --sample-ml too: the dilution follows from both volumes.")
     return replace(old, **{name: value for name, value in given.items() if value is not None})
 

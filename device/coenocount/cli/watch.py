@@ -27,7 +27,7 @@ def watch(
         bool, Option("--json", help="Print each message whole, as a line of JSON.")
     ] = False,
 ) -> None:
-    """Print the counts, states and commands that a broker carries, until Ctrl+C."""
+    """Print what a broker carries from the rigs, until Ctrl+C."""
     from pydantic import ValidationError
 
     from coenocount.settings import RigSettings, load_settings

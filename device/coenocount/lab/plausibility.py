@@ -106,11 +106,11 @@ def drift_flags(now: Reading, baseline: Sequence[Reading], policy: LabPolicy) ->
     light = now.light / max(1.0, median(reading.light for reading in baseline)) - 1
     flags = []
     if abs(scale) > policy.scale_drift:
-        message = f"The scale has changed by {scale:+.1%} since the rig was set up."
-        remedy = "Check the objective, the camera mount and the chamber, then set the rig up again."
+        message = f"The scale has changed by {scale:+.1%} since the rig was calibrated."
+        remedy = "Check the objective, the camera mount and the chamber, then calibrate again."
         flags.append(Note("scale-drift", message, remedy))
     if abs(light) > policy.light_drift:
-        message = f"The light has changed by {light:+.0%} since the rig was set up."
-        remedy = "Check the lamp and the condenser, then set the exposure again."
+        message = f"The light has changed by {light:+.0%} since the rig was calibrated."
+        remedy = "Check the lamp and the condenser, then calibrate again."
         flags.append(Note("light-drift", message, remedy))
     return flags

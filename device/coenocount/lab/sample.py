@@ -90,6 +90,10 @@ class Sample:
     def simulated(self) -> bool:
         return any(loading.source == "simulator" for loading in self.loadings)
 
+    @property
+    def is_vouched_for(self) -> bool:
+        return self.accepted and self.state != "void"
+
     def role(self, loading: Loading) -> Role:
         if loading.void:
             return "void"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from PIL import Image, ImageDraw
 
 from coenocount.arrays import Colour
-from coenocount.figures import class_name, concentration, limits
+from coenocount.figures import class_name, concentration, found, limits
 from coenocount.overlay.marks import marked
 from coenocount.overlay.panorama import canvases_for, side_by_side, stitch
 from coenocount.overlay.style import COLOURS, FAINT_INK, FLAG_INK, INK, PAPER, font
@@ -34,7 +34,7 @@ def draw_overlay(count: Count, photos: Iterable[Colour]) -> Image.Image:
 def _heading(count: Count, width: int) -> Image.Image:
     per_ml = count.cells_per_ml
     detail = (
-        f"95% interval {limits(per_ml)}   |   {count.cells} cells in {count.coenobia} coenobia"
+        f"95% sampling interval {limits(per_ml)}   |   {found(count.cells, count.coenobia)}"
         f"   |   squares: {len(count.counted_squares)}   |   dilution {count.dilution:g}"
     )
     lines = [(concentration(per_ml, "cells"), 54, INK), (detail, 26, FAINT_INK)]

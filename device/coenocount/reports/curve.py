@@ -85,7 +85,7 @@ def lay_out(
 
 
 def _event_label(event: CultureEvent) -> str:
-    return event.kind if event.factor is None else f"{event.kind} ×{event.factor:.3g}"
+    return event.kind if event.factor is None else f"{event.kind} ÷{event.factor:.3g}"
 
 
 def _levels(low: float, high: float) -> list[float]:

@@ -103,7 +103,6 @@ class CountRecord(Message):
         """For a sample of a culture with a loading. Others are never published."""
         sample, verdict, result = revision.sample, revision.verdict, revision.verdict.result
         figures = ("cells_per_ml", "cells", "coenobia", "by_class", "volume_ml")
-        accepted = sample.accepted and sample.state != "void"
         return cls.model_validate(
             {
                 "id": sample.id,
@@ -123,7 +122,7 @@ class CountRecord(Message):
                 "growth": verdict.growth,
                 "flags": verdict.flags,
                 "failure": verdict.failure,
-                "review": "accepted" if accepted else sample.state,
+                "review": "accepted" if sample.is_vouched_for else sample.state,
                 "source": verdict.source,
                 "model_versions": verdict.model_versions,
             }
