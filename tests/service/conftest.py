@@ -6,6 +6,7 @@ import pytest
 
 from coenocount.service import counter, loop
 from coenocount.service import instrument as assembly
+from tests.counting.loads import make_field
 from tests.service.instrument import Instrument
 from tests.store.bench import scattered
 
@@ -30,8 +31,7 @@ def instant_analysis(monkeypatch):
     rng = np.random.default_rng(0)
 
     def analyse(photos, model, options):
-        assert list(photos)
-        return scattered(rng, **vars(options))
+        return scattered(rng, fields=[make_field() for _ in photos], **vars(options))
 
     monkeypatch.setattr(counter, "analyse", analyse)
 

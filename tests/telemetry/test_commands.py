@@ -11,6 +11,7 @@ from coenocount.service.simulated import simulated_service
 from coenocount.settings import Settings
 from coenocount.telemetry.commands import Commands
 from pioreactor_coenocount.notice import command_topic, dilution_command
+from tests.damage import damaged
 from tests.store.bench import codes
 from tests.telemetry.mosquitto import until
 
@@ -141,6 +142,23 @@ def test_a_dose_that_the_controller_reports_makes_the_next_count_plausible(bench
     told, untold = bench.sample(200, after_h=1).verdict, bench.sample(200, "B").verdict
     assert (codes(told.flags), codes(untold.flags)) == ([], ["implausible"])
     assert told.growth.per_day == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "fields", [{"action": "status"}, {"culture": "A"}, {"action": "dilution", "factor": 2}]
+)
+def test_no_damaged_command_raises_or_loses_a_record(bench, ask, fields):
+    before, fields = bench.sample(), {"culture": "A"} | fields
+    odd = (None, 0, -1, 1e308, math.nan, "", "\0", "\ud800", [], "0001-01-01T00:00:00+23:00")
+    keys = ("id", "action", "expires_at", "culture", "factor")
+    wrong = [fields | {key: value} for key in keys for value in odd]
+    payloads = [command(bench.clock, **{"id": f"w{n}"} | each) for n, each in enumerate(wrong)]
+    for number in range(200):
+        whole = command(bench.clock, id=f"d{number}", **fields)
+        payloads.append(damaged(whole, bench.rng, len(whole)))
+    for reply in filter(None, map(ask, payloads)):
+        assert json.loads(reply.payload())["ok"] or reply.message
+    assert bench.store.samples.get(before.sample.id) == before
 
 
 def test_a_failed_count_is_answered_as_one(bench, ask):

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Literal
 
 from coenocount.errors import UsageError
-from coenocount.lab.entries import clean_text
+from coenocount.lab.entries import check_position, clean_text
 from coenocount.result import Count, classed
 
 Action = Literal["do", "undo", "redo"]
@@ -36,6 +36,10 @@ class AddObject:
     centre_um: tuple[float, float]  # in the chamber frame
     cells: int
     kind: Literal["add"] = "add"
+
+    def __post_init__(self) -> None:
+        for position_um in self.centre_um:
+            check_position(position_um)
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,10 @@ def clean_time(at: datetime, what: str) -> datetime:
     return at.astimezone(UTC)
 
 
+def check_position(position_um: float) -> None:
+    check_range(position_um, -1e5, 1e5, "position in µm")
+
+
 def check_range(value: float, low: float, high: float, what: str) -> None:
     if not low <= value <= high:  # NaN fails this too
         raise UsageError(f"The {what} must be between {low:g} and {high:g}, not {value:g}.")

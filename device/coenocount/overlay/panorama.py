@@ -92,7 +92,8 @@ def _paint(
 
 
 def _warp(field: Field, photo: Colour, canvas: Canvas, x_px: Floats, y_px: Floats) -> Colour:
-    shrink = min(1.0, field.um_per_px * canvas.px_per_um)  # averaged first, or noise would alias
+    # Averaged first, or noise would alias.
+    shrink = min(1.0, max(field.um_per_px * canvas.px_per_um, 1 / min(photo.shape[:2])))
     photo = cv2.resize(photo, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     step = _KNOT_STEP_PX
     knots = (

@@ -9,7 +9,7 @@ from coenocount.arrays import Colour
 from coenocount.counting.records import CountedObject, Field
 from coenocount.counting.rules import Point
 from coenocount.errors import UsageError
-from coenocount.lab.entries import check_range
+from coenocount.lab.entries import check_position, check_range
 from coenocount.overlay.panorama import UNSEEN_GREY, Canvas, stitch
 from coenocount.photos import read_colour
 from coenocount.service.records import Patch, Picture
@@ -57,7 +57,7 @@ class PictureOperations:
         _check_size(*size_px)
         check_range(width_um, 1, 5000, "region's width in µm")
         for position_um in centre_um:
-            check_range(position_um, -1e5, 1e5, "position in µm")
+            check_position(position_um)
         count = self._store.reviews.draft_count(sample_id, loading_id)
         um_per_px = width_um / size_px[0]
         origin_um = _origin_um(centre_um, size_px, um_per_px)
