@@ -2,6 +2,8 @@ import json
 import math
 import socket
 import stat
+import subprocess
+import sys
 
 import pytest
 
@@ -9,9 +11,12 @@ from coenocount.errors import UsageError
 from coenocount.files import writing_whole
 from coenocount.service import client, server, wire
 from coenocount.service.instrument import Service
+from coenocount.service.operations import GROUPS
 from coenocount.store.photos import PhotoFile
 from tests.rig.helpers import refused
 from tests.service.instrument import SETTINGS, HandRig
+
+OPERATIONS = [name for group in GROUPS for name in wire.methods(group)]
 
 
 def ask(path, request):
@@ -28,9 +33,18 @@ def test_only_the_services_user_and_group_can_open_the_socket(instrument):
 
 
 def test_no_operation_takes_a_path():
-    for name in wire.METHODS:
+    for name in OPERATIONS:
         schema = json.dumps(wire.contract(name).arguments.model_json_schema())
         assert '"format": "path"' not in schema
+
+
+def test_a_client_loads_neither_the_model_runtime_nor_mqtt(instrument):
+    code = (
+        "import sys; from coenocount.service.client import connect; ops = connect();"
+        "ops.samples.history(); ops.monitor.status(); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"onnxruntime", "paho", "scipy", "jinja2"}.intersection(loaded)
 
 
 def test_the_protocol_can_be_spoken_by_hand(instrument):

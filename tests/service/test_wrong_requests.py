@@ -6,7 +6,7 @@ import numpy as np
 
 from coenocount.service import wire
 from tests.damage import damaged
-from tests.service.test_socket import ask
+from tests.service.test_socket import OPERATIONS, ask
 
 ODD = (
     *(None, True, 0, 1, -1, 3, 0.5, 1e308, -1e308, 1e-320, 2**63, 10**30, float("nan")),
@@ -48,7 +48,7 @@ def test_no_request_fails_inside_the_service_or_loses_a_record(instrument):
     rng, store = np.random.default_rng(0), instrument.store
     store._database.rows("PRAGMA synchronous = OFF")
     failures = []
-    for name in wire.METHODS:
+    for name in OPERATIONS:
         sample = instrument.photograph(instrument.open()).sample
         before = store.samples.revisions(sample.id)
         for request in requests(name, usual_arguments(sample.id, sample.loadings[0].id), rng):

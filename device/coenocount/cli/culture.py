@@ -19,7 +19,7 @@ def add(
 
 def list_() -> None:
     """List the cultures."""
-    from coenocount.cli.records import show_rows
+    from coenocount.cli.rows import show_rows
 
     rows = ((culture.name, culture.strain) for culture in remote.service().cultures.all())
     show_rows(("Culture", "Strain"), rows, "There is none yet. Run `coenocount culture add NAME`.")
@@ -47,7 +47,7 @@ def log(
 
 def events(name: remote.CultureName) -> None:
     """List a culture's dilutions and harvests."""
-    from coenocount.cli.records import show_rows
+    from coenocount.cli.rows import show_rows
     from coenocount.cli.times import shown
 
     logged = remote.service().cultures.events(name)

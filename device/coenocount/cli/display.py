@@ -9,6 +9,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from coenocount.cli.rows import show_rows
 from coenocount.counting.records import Note
 from coenocount.counting.tally import Tally
 from coenocount.figures import class_name, concentration, found, limits, rounded
@@ -56,17 +57,18 @@ def show_truth(count: Count, truth: Tally) -> None:
 
 
 def show_identification(seen: Identification) -> None:
-    table = plain_table("Object", "x, px", "y, px", "Cells", "Area, µm²", "Probability")
-    for item in seen.objects:
-        table.add_row(
+    rows = (
+        (
             item.kind if item.cells else f"reject: {item.label}",
             *(f"{value:.0f}" for value in (*item.centre_px, item.cells, item.area_um2)),
             f"{item.probability:.2f}",
-            style=None if item.cells else "dim",
         )
+        for item in seen.objects
+    )
+    headers = ("Object", "x, px", "y, px", "Cells", "Area, µm²", "Probability")
+    show_rows(headers, rows, "No object was found.")
     screen = console()
-    if seen.objects:
-        screen.print(table, "")
+    screen.print()
     screen.print(f"{seen.photo}: {found(seen.cells, seen.coenobia)}", style="bold")
     _show_notes(screen, "Flag", "bold yellow", seen.flags)
 

@@ -76,7 +76,7 @@ def hand_count(
 
 def objects(sample: remote.SampleId, number: Number) -> None:
     """List the objects in the counted squares, least certain first."""
-    from coenocount.cli.records import show_rows
+    from coenocount.cli.rows import show_rows
 
     operations, sample_id, loading_id = _find(sample, number)
     found = operations.reviews.draft_count(sample_id, loading_id)

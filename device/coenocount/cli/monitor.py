@@ -70,7 +70,8 @@ def outbox(
     ] = False,
 ) -> None:
     """List the messages that the broker refused."""
-    from coenocount.cli.records import identity, show_rows
+    from coenocount.cli.records import identity
+    from coenocount.cli.rows import show_rows
 
     monitor = remote.service().monitor
     if send_again:

@@ -1,11 +1,11 @@
 """The lab's records in the terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from rich.table import Table
 from rich.text import Text
 
-from coenocount.cli.display import console, plain_table
+from coenocount.cli.display import console
 from coenocount.cli.times import shown
 from coenocount.figures import class_name, concentration, found, limits, role_name
 from coenocount.lab.growth import Growth
@@ -13,15 +13,6 @@ from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Loading, Sample
 
 SHORT_ID = 8
-
-
-def show_rows(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
-    table = plain_table(*headers)
-    for column in table.columns:
-        column.justify = "left"
-    for row in rows:
-        table.add_row(*map(str, row))
-    console().print(table if table.row_count else empty)
 
 
 def show_facts(facts: Iterable[tuple[str | Text, str | Text]]) -> None:

@@ -54,7 +54,8 @@ def loaded(sample: remote.SampleId) -> None:
 
 def list_() -> None:
     """List the open samples and unfinished reviews."""
-    from coenocount.cli.records import identity, outcome, show_rows
+    from coenocount.cli.records import identity, outcome
+    from coenocount.cli.rows import show_rows
 
     def timer(left_s: float | None) -> str:
         return "" if left_s is None else f"{left_s:.0f} s to go" if left_s else "settled"
@@ -75,7 +76,8 @@ def history(
     limit: Annotated[int, Option(metavar="N", min=1, max=1000, help="The newest so many.")] = 20,
 ) -> None:
     """List the latest samples. `export` gives them all."""
-    from coenocount.cli.records import fitness, identity, outcome, show_rows
+    from coenocount.cli.records import fitness, identity, outcome
+    from coenocount.cli.rows import show_rows
 
     revisions = remote.service().samples.history(culture, limit=limit)
     rows = ((*identity(each), outcome(each), fitness(each)) for each in revisions)

@@ -4,7 +4,6 @@ import json
 import socket
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,9 +11,9 @@ from pydantic_core import PydanticSerializationError
 
 from coenocount.errors import Refusal, UsageError
 from coenocount.files import printable
-from coenocount.service.operations import Operations
+from coenocount.service.operations import GROUPS, Operations
 from coenocount.service.places import client_socket
-from coenocount.service.wire import FILE, GROUPS, MAX_REQUEST_BYTES, METHODS, contract, too_large
+from coenocount.service.wire import FILE, MAX_REQUEST_BYTES, contract, too_large
 from coenocount.store.codec import in_bulk
 
 SERVICE_LOST = "service-lost"
@@ -31,11 +30,18 @@ def connect(path: Path | None = None) -> Operations:
     While no service answers, a call raises a Refusal whose reason is SERVICE_LOST.
     """
     path = path or client_socket()
-    groups: dict[str, Any] = {group: SimpleNamespace() for group in GROUPS}
-    for name in METHODS:
-        group, method = name.split(".")
-        setattr(groups[group], method, partial(_call, path, name))
+    groups: dict[str, Any] = {group: _Group(path, group) for group in GROUPS}
     return Operations(**groups)
+
+
+class _Group:
+    def __init__(self, path: Path, group: str) -> None:
+        self._path, self._group = path, group
+
+    def __getattr__(self, method: str) -> Any:
+        if method.startswith("_"):
+            raise AttributeError(method)
+        return partial(_call, self._path, f"{self._group}.{method}")
 
 
 def _call(path: Path, name: str, /, *args: Any, **kwargs: Any) -> Any:

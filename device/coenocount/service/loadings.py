@@ -1,14 +1,20 @@
 """Operations on loadings that do not come from the rig."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from coenocount.errors import UsageError
 from coenocount.lab.revision import Revision
-from coenocount.service.counter import Counter
-from coenocount.service.loop import WorkingLoop
-from coenocount.settings import CountingSettings
 from coenocount.store import Store
 from coenocount.store.ledger import find_loading
 from coenocount.store.photos import PhotoFile
 from coenocount.vision.placement import check_photo_count
+
+if TYPE_CHECKING:  # a client reads only the signatures, and should start quickly
+    from coenocount.service.counter import Counter
+    from coenocount.service.loop import WorkingLoop
+    from coenocount.settings import CountingSettings
 
 
 class LoadingOperations:

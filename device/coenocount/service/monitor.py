@@ -1,15 +1,20 @@
 """Operations that tell how the instrument is."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from coenocount.rig import Check
-from coenocount.service.checks import check_surroundings
-from coenocount.service.counter import Counter
-from coenocount.service.loop import WorkingLoop
 from coenocount.service.records import LinkState, Status
-from coenocount.service.station import Station
-from coenocount.settings import Settings
 from coenocount.store import Store
 from coenocount.store.outbox import OutboxEntry
-from coenocount.telemetry.link import Link
+
+if TYPE_CHECKING:  # a client reads only the signatures, and should start quickly
+    from coenocount.service.counter import Counter
+    from coenocount.service.loop import WorkingLoop
+    from coenocount.service.station import Station
+    from coenocount.settings import Settings
+    from coenocount.telemetry.link import Link
 
 
 class MonitorOperations:
@@ -51,6 +56,8 @@ class MonitorOperations:
 
     def doctor(self) -> list[Check]:
         """Switches the lamp, and moves a motor stage a little and back."""
+        from coenocount.service.checks import check_surroundings
+
         hardware = self._loop.run(self._station.check)
         store = self._store
         return hardware + check_surroundings(

@@ -1,14 +1,20 @@
 """Operations on the rig. Each waits for its turn on the working loop."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import cv2
 
 from coenocount.arrays import Colour
 from coenocount.lab.entries import check_range
 from coenocount.lab.revision import Revision
 from coenocount.rig import Exposure
-from coenocount.service.loop import WorkingLoop
 from coenocount.service.records import Captured, Live, Picture, Progress
-from coenocount.service.station import Station
+
+if TYPE_CHECKING:  # a client reads only the signatures, and should start quickly
+    from coenocount.service.loop import WorkingLoop
+    from coenocount.service.station import Station
 
 MAX_PREVIEW_PX = 2000
 

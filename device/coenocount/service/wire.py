@@ -10,23 +10,17 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pkgutil import resolve_name
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, create_model
 
 from coenocount.errors import UsageError
-from coenocount.service.operations import Operations
+from coenocount.service.operations import GROUPS
 
 FILE = "file"
 MAX_PHOTOS_MB = 150
 MAX_REQUEST_BYTES = (MAX_PHOTOS_MB * 4 // 3 + 1) * 1_000_000  # base 64 adds a third
-GROUPS: dict[str, type] = get_type_hints(Operations)
-METHODS: dict[str, Callable[..., Any]] = {
-    f"{group}.{name}": method
-    for group, kind in GROUPS.items()
-    for name, method in vars(kind).items()
-    if inspect.isfunction(method) and not name.startswith("_")
-}
 _CONFIG = ConfigDict(
     extra="forbid",
     ser_json_bytes="base64",
@@ -42,12 +36,21 @@ class Contract:
     reply: type[BaseModel]  # has the one field `result`
 
 
+def methods(group: str) -> dict[str, Callable[..., Any]]:
+    members = vars(resolve_name(GROUPS[group])) if group in GROUPS else {}
+    return {
+        f"{group}.{name}": method
+        for name, method in members.items()
+        if inspect.isfunction(method) and not name.startswith("_")
+    }
+
+
 @cache
 def contract(name: str) -> Contract:
-    if name not in METHODS:
+    if (method := methods(name.partition(".")[0]).get(name)) is None:
         raise UsageError(f"The service has no operation {name!r}. Restart it after an upgrade.")
-    hints = get_type_hints(METHODS[name])
-    _self, *parameters = inspect.signature(METHODS[name]).parameters.values()
+    hints = get_type_hints(method)
+    _self, *parameters = inspect.signature(method).parameters.values()
     fields: dict[str, Any] = {
         each.name: (hints[each.name], ... if each.default is each.empty else each.default)
         for each in parameters
