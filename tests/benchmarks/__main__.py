@@ -1,6 +1,7 @@
 """Timings on simulated loads: `make benchmark`, or `python -m tests.benchmarks [PART...]`.
 
 Times are CPU time on one thread, the least of several runs, so a busy machine changes them little.
+`commands` and `lab_commands` go by the clock instead, and need a quiet machine.
 """
 
 import argparse
@@ -13,8 +14,11 @@ import cv2
 import numpy as np
 
 from coenocount.cli.display import console
-from tests.benchmarks.parts import PARTS
+from tests.benchmarks import parts
+from tests.benchmarks.commands import commands, lab_commands
 from tests.benchmarks.scenes import Scenes
+
+PARTS = parts.PARTS | {part.__name__: part for part in (commands, lab_commands)}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="|".join(PARTS))

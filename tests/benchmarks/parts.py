@@ -27,7 +27,7 @@ STAGES = {
     "photo quality": "coenocount.analysis.measure_quality",
     "placement": "coenocount.analysis.place",
     "objects": "coenocount.analysis.find_objects",
-    "cover and bubbles": "coenocount.analysis.survey",
+    "cover and bubbles": "coenocount.analysis.measure_cover",
 }
 # A child's peak memory starts at its parent's, so a small process in between does the measuring.
 MEASURE = """
