@@ -38,6 +38,7 @@ UP, DOWN, RIGHT, ESCAPE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b"
 TASKS = {
     "bench: another flask": ("", [DOWN, UP], [UP]),
     "bench: open a form": ("", ["e", None], []),
+    "review: open": ("", ["r", None], []),
     "review: move": ("r", [RIGHT], []),
     "review: set cells, new totals": ("", ["2", "8"], []),
     "review: undo": ("", ["u"], []),
@@ -107,7 +108,7 @@ def measure(screen):
         times_ms = []
         while len(times_ms) < RUNS:
             for key in keys:
-                spent_ms = screen.press(key or ESCAPE)
+                spent_ms = screen.press(key or ESCAPE, 2 if key == "r" else QUIET_S)
                 times_ms += [spent_ms] if key else []
         yield name, np.array(times_ms)
         for key in after:

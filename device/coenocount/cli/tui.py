@@ -1,6 +1,5 @@
 """`coenocount tui`."""
 
-import gc
 import sys
 from contextlib import ExitStack
 from typing import Annotated
@@ -43,6 +42,5 @@ def tui(
             add_example(service.operations)
             socket = service.socket
         app = TerminalApp(Session(connect(socket), graphics), guided=simulate)
-        gc.freeze()  # or a sweep of all that was imported would now and then delay a key
-        app.run()
+        app.run_promptly()
     raise typer.Exit(app.return_code or 0)

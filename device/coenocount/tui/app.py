@@ -1,6 +1,8 @@
 """The application: it watches the service, and hands everything else to its pages."""
 
 import asyncio
+import gc
+import time
 from dataclasses import replace
 
 from textual import events
@@ -12,6 +14,8 @@ from coenocount.tui.page import TALL, WIDE, Page
 from coenocount.tui.session import Session, background
 
 POLL_S = 0.5
+PAUSE_S = 3.0
+SWEEP_AFTER = 10  # lesser collections, as is Python's own rule
 _PLAIN = BUILTIN_THEMES["ansi-dark"]
 THEME = replace(
     _PLAIN,
@@ -36,8 +40,15 @@ class TerminalApp(App[None]):
     def __init__(self, session: Session, guided: bool = False) -> None:
         super().__init__()
         self.session, self._guided = session, guided
+        self._pressed_s = time.monotonic()
         self.register_theme(THEME)
         self.theme = THEME.name
+
+    def run_promptly(self) -> None:
+        """A full garbage collection would hold up a key, so it waits for a pause between keys."""
+        gc.freeze()
+        gc.set_threshold(*gc.get_threshold()[:2], 100 * SWEEP_AFTER)
+        self.run()
 
     def get_default_screen(self) -> BenchPage:
         return BenchPage(self.session, self._guided)
@@ -49,6 +60,8 @@ class TerminalApp(App[None]):
         pressed = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
         if pressed and isinstance(self.screen, Page):
             self.screen.say()
+        if pressed:
+            self._pressed_s = time.monotonic()
         await super().on_event(event)
 
     def on_click(self, event: events.Click) -> None:
@@ -63,6 +76,8 @@ class TerminalApp(App[None]):
         while True:
             await self.session.poll(self._tick)
             self._tick()
+            if time.monotonic() - self._pressed_s > PAUSE_S and gc.get_count()[2] > SWEEP_AFTER:
+                gc.collect()
             await asyncio.sleep(POLL_S)
 
     def _tick(self) -> None:

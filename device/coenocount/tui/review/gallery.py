@@ -1,5 +1,6 @@
 """A page of crops, with a cursor and marks."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -19,6 +20,7 @@ from coenocount.tui.session import FAULTS, Session, ask, background
 
 TILE_SIZES = ((19, 7), (26, 10), (38, 15), (56, 20))  # least columns and rows, caption included
 PATCH_PX = 128
+AHEAD_AFTER_S = 0.15  # the page in view is drawn before those ahead are fetched
 PAGES_KEPT = (-1, 0, 1, 2)  # so that turning a page does not wait for the service
 
 
@@ -156,6 +158,8 @@ class Gallery(Grid, can_focus=True):
 
     async def _fetch(self) -> None:
         try:
+            if self._draft and not self._missing(self._draft, [0]):
+                await asyncio.sleep(AHEAD_AFTER_S)
             while (draft := self._draft) and (
                 wanted := self._missing(draft, [0]) or self._missing(draft, PAGES_KEPT)
             ):

@@ -19,7 +19,7 @@ from textual.strip import Strip
 from coenocount.arrays import Colour, Ints
 
 MAX_WIDTH_PX = 1000  # xterm drops a wider image
-COLOURS = 64
+COLOURS = 48
 BAND = 6  # rows of pixels in one character of the sixel code
 _SAVE, _RESTORE = "\x1b7", "\x1b8"  # the cursor
 _OFFSET = ord("?")
