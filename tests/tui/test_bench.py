@@ -136,7 +136,7 @@ async def test_correcting_hand_counting_and_voiding(service):
 async def test_a_finished_sample_is_not_reopened_by_one_stray_key(service):
     sample_id = counted(service, finish=True).sample.id
     async with at_terminal(service.socket) as you:
-        await you.sees("200 cells")
+        await you.sees("200 cells", "Not for a controller")
         await you.does("l", "A is finished")
         await you.does("enter", "New sample")
     assert service.store.samples.get(sample_id).sample.state == "finished"

@@ -37,7 +37,7 @@ async def test_a_days_work_ends_with_the_revised_count_at_the_broker(broker):
             await you.does("d", "1 edit saved")
             assert service.store.samples.get(before.sample.id) == before  # nothing published yet
             await you.does("a", "Accept R1")
-            await you.does("enter", "accepted as revision", "Fit for a controller", "outbox 0")
+            await you.does("enter", "accepted as revision", "outbox 0")
 
     cells = before.verdict.result.cells + 9 - first.cells - second.cells
     one, two, accepted = inbox.records(3)

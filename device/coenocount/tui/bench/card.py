@@ -77,12 +77,12 @@ def findings(revision: Revision, details: Details, width: int, roomy: bool) -> l
         lines += [*result.headline(verdict, width), result.basis(verdict)]
     if notes := result.notes(verdict, width, advise=sample.state == "open"):
         lines += [*gap, *notes]
+    if sample.state == "finished" and verdict.result:
+        lines += [*gap, *result.fitness(verdict, width)]
     if verdict.result:
         title = Text(f"Cells in loading {details.loading}", FAINT)
         tally = [title, *charts.tally(details.squares)] if details.squares else []
         lines += [Text(), *result.charts(verdict, tally, width)]
-    if sample.state == "finished":
-        lines += [*gap, *result.fitness(verdict, width)]
     if roomy and sample.loadings:
         lines += [Text(), heading("Loadings", width), *result.loading_lines(sample)]
     return lines
