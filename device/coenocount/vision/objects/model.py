@@ -34,11 +34,11 @@ class Model(ModelFile):
         return cls(
             **vars(file),
             finder=open_finder(base64.b64decode(metadata[FINDER_KEY])),
-            training_shares=np.array(json.loads(metadata[CARD_KEY]).get("shares", [1] * len(file.classes))),
+            training_shares=np.array(json.loads(metadata[CARD_KEY])["shares"]),
         )
 
     def weighed(self, probabilities: Floats) -> Floats:
-        return for_these_shares(probabilities, self.training_shares) if self.training_shares[0] < 1 else probabilities
+        return for_these_shares(probabilities, self.training_shares)
 
     @property
     def version(self) -> str:
