@@ -51,12 +51,7 @@ def export_model(
         name="coenocount",
     )
     add_novelty(graph, familiar)
-    card = {
-        **card,
-        "classes": classifier.classes_.tolist(),
-        "shares": [np.mean(fitted_to.labels == name) for name in classifier.classes_],
-        "descriptors": DESCRIPTOR_VERSION,
-    }
+    card = {**card, "classes": classifier.classes_.tolist(), "descriptors": DESCRIPTOR_VERSION}
     helper.set_model_props(
         graph, {CARD_KEY: json.dumps(card), FINDER_KEY: base64.b64encode(finder_onnx).decode()}
     )

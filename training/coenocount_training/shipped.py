@@ -23,7 +23,7 @@ class Plan:
     rounds: int  # each with new scenes, so that few are in memory at once
     scenes_a_round: int = 500
     steps_a_round: int = 3000
-    svm_scenes: int = 900
+    svm_scenes: int = 750
     test_scenes: int = 200
 
 

@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 from sklearn.utils import compute_sample_weight
 
 from coenocount.arrays import Floats, Ints
-from coenocount.vision.objects.measures import Columns
+from coenocount.vision.objects.features import MEASURES
 
 FOLDS = 3
 
@@ -93,7 +93,7 @@ def fit_classifier(features: Floats, labels: Ints, samples: Ints, cost: float = 
     their true shares, without which a count would be biased."""
     classifier = make_pipeline(
         StandardScaler(),
-        Projection(tuple(_WEIGHTS.get(name, 1.0) for name in Columns._fields)),
+        Projection(tuple(_WEIGHTS.get(name, 1.0) for name in MEASURES)),
         PairScores(cost, _GAMMA, _BALANCE),
         LogisticRegression(max_iter=2000),
     )

@@ -44,12 +44,7 @@ class ModelFile:
     def classify(self, features: Floats) -> tuple[Ints, Floats, Mask]:
         """Each row's class, its probability, and whether the row is unlike the training data."""
         shares, novelty = self.session.run(["probabilities", "novelty"], {"features": features})
-        shares = self.weighed(shares)
         return np.array(self.classes)[shares.argmax(axis=1)], shares.max(axis=1), novelty[:, 0] > 1
-
-    def weighed(self, probabilities: Floats) -> Floats:
-        """A recipe may let the objects of one photo bear on each other."""
-        return probabilities
 
 
 def digest_of(content: bytes) -> str:

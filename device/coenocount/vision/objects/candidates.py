@@ -20,6 +20,7 @@ _NOISE_SPREADS = 4.0
 _FAINTEST_ABSORBANCE = 0.012
 _OBJECT_SHARE = 0.35  # of the typical contrast: this is always marked, even below the noise
 _NOISY_ABSORBANCE = 0.04  # up to here the noise is believed; above, it may be a crowd of cells
+_PLAIN_ABSORBANCE = 0.12  # a blob this strong is an object, and a stronger one is no more so
 _HALO_SHARE, _HALO_ABSORBANCE = 0.2, 0.06  # what is fainter than both is never marked
 _FEWEST_FAINT_BLOCKS = 16  # two by two, once grown
 _LONGEST_SKIPPED_BLOCKS = 24  # a longer blob may reach well into what this photo owns
@@ -73,7 +74,7 @@ def _noise_ceiling(energies: Floats) -> float:
 
 
 def _typical_contrast(energy: Floats, noise: float) -> float:
-    """A median over blobs, weighted so that neither many specks nor one bubble decide it."""
+    """A median over blobs, weighted against specks, one bubble, and traces of the ruling."""
     above = energy > noise
     if not above.any():
         return 0.0
@@ -81,5 +82,7 @@ def _typical_contrast(energy: Floats, noise: float) -> float:
     areas = np.bincount(owners)
     contrasts = np.bincount(owners, energies**2) / np.maximum(np.bincount(owners, energies), 1e-9)
     order = np.argsort(contrasts)
-    weights = np.cumsum((np.minimum(areas, 12) * contrasts)[order])
+    weights = np.cumsum(
+        (np.minimum(areas, 12) * np.minimum(contrasts, _PLAIN_ABSORBANCE) ** 2)[order]
+    )
     return float(contrasts[order[np.searchsorted(weights, weights[-1] / 2)]])

@@ -5,6 +5,7 @@ import numpy as np
 
 from coenocount.arrays import Floats, Mask
 from coenocount.vision import descriptors
+from coenocount.vision.objects.company import Company, company
 from coenocount.vision.objects.measures import Columns, Measures
 from coenocount.vision.objects.segments import Segments
 from coenocount.vision.objects.sheet import Sheet
@@ -12,6 +13,7 @@ from coenocount.vision.objects.sheet import Sheet
 # Raise this with any change to what the finder or the classifier is given.
 DESCRIPTOR_VERSION = 1
 
+MEASURES = (*Columns._fields, *Company._fields)
 CROP_PX = 24
 _GREY_LEVELS = 8
 _BATCH = 1024  # cv2.remap takes fewer than 32768 rows
@@ -25,19 +27,21 @@ def describe(sheet: Sheet, objects: Segments, measures: Measures) -> Floats:
         for start in range(0, objects.count, _BATCH)
     )
     families = np.vstack([np.hstack([*batch.values()]) for batch in batches])
-    return np.column_stack([*measures.columns, families]).astype(np.float32)
+    return np.column_stack([*measures.columns, *company(measures.columns), families]).astype(
+        np.float32
+    )
 
 
 def feature_names() -> tuple[str, ...]:
     blank = np.ones((1, CROP_PX, CROP_PX), np.float32)
     families = _families(blank, blank > 0).items()
     numbered = (f"{name}_{k + 1}" for name, values in families for k in range(values.shape[1]))
-    return (*Columns._fields, *numbered)
+    return (*MEASURES, *numbered)
 
 
 def expected_cells(features: Floats) -> Floats:
     """The finder's estimate for each row, which is not whole."""
-    cells: Floats = np.expm1(features[:, Columns._fields.index("log_cells")])
+    cells: Floats = np.expm1(features[:, MEASURES.index("log_cells")])
     return cells
 
 

@@ -1,17 +1,12 @@
 """A model: one ONNX file that holds the SVM, and in its metadata the finder it was fitted with."""
 
 import base64
-import json
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
-from coenocount.arrays import Floats
 from coenocount.vision.model_file import ModelFile, open_session
 from coenocount.vision.objects.features import DESCRIPTOR_VERSION
 from coenocount.vision.objects.finder import Finder
-from coenocount.vision.objects.shares import for_these_shares
 
 # Besides these, a class is named by its number of cells.
 OTHER = "other"  # one coenobium with a cell number that has no class
@@ -25,20 +20,12 @@ CARD_KEY, FINDER_KEY = "coenocount", "coenocount.finder"
 @dataclass(frozen=True, eq=False)
 class Model(ModelFile):
     finder: Finder
-    training_shares: Floats  # of each class
 
     @classmethod
     def from_onnx(cls, content: bytes, name: str) -> Self:
         file = ModelFile.read(content, name, CARD_KEY, DESCRIPTOR_VERSION)
-        metadata = file.session.get_modelmeta().custom_metadata_map
-        return cls(
-            **vars(file),
-            finder=open_finder(base64.b64decode(metadata[FINDER_KEY])),
-            training_shares=np.array(json.loads(metadata[CARD_KEY])["shares"]),
-        )
-
-    def weighed(self, probabilities: Floats) -> Floats:
-        return for_these_shares(probabilities, self.training_shares)
+        finder = file.session.get_modelmeta().custom_metadata_map[FINDER_KEY]
+        return cls(**vars(file), finder=open_finder(base64.b64decode(finder)))
 
     @property
     def version(self) -> str:
