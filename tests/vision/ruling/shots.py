@@ -25,6 +25,13 @@ def shoot(centre_um, width_um, optics=None, culture=None, density=100, seed=0):
     return photograph(load, optics, tuple(centre_um), (width_px, width_px * 3 // 4), rng)
 
 
+def cropped(shot, low_um, high_um):
+    """The square between these places on both axes, of a photo that is not turned."""
+    corners_px = shot.ruling.to_px(np.array([[low_um, low_um], [high_um, high_um]]))
+    (left, top), (right, bottom) = corners_px.round().astype(int)
+    return shot.grey[top : bottom + 1, left : right + 1].copy()
+
+
 def random_shot(seed, reach_um):
     """Any rig and culture, 0.33 to 2 mm wide, aimed within `reach_um` of the chamber's middle."""
     rng = np.random.default_rng(seed)

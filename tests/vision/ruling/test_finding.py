@@ -4,7 +4,7 @@ import pytest
 
 from coenocount.simulator import Optics
 from coenocount.vision.ruling import find_ruling
-from tests.vision.ruling.shots import corner_error_um, random_shot, shoot, squares_in_view
+from tests.vision.ruling.shots import corner_error_um, cropped, random_shot, shoot, squares_in_view
 
 
 def assert_found(grey, truth, tolerance_um=1.0):
@@ -66,6 +66,14 @@ def test_random_rigs_and_cultures(seed):
 def test_one_square_under_a_dense_load(seed):
     shot = shoot((300, 700), 310, density=1500, seed=seed)
     assert_found(shot.grey, shot.ruling)
+
+
+@pytest.mark.parametrize("margin_um", [2, 4, 6])
+def test_a_lone_square_needs_little_more_than_its_middle_lines(margin_um):
+    shot = shoot((500, 500), 400, Optics(um_per_px=0.5, rotation_deg=0))
+    ruling = find_ruling(cropped(shot, 400 - margin_um, 600 + margin_um))
+    assert len(squares_in_view(ruling, 0)) == 1
+    assert ruling.um_per_px == pytest.approx(shot.ruling.um_per_px, rel=0.01)
 
 
 @pytest.mark.parametrize(

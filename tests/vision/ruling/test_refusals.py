@@ -1,11 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from coenocount.errors import Refusal
-from coenocount.simulator import Optics
+from coenocount.simulator import Optics, random_culture, random_optics
 from coenocount.vision.ruling import find_ruling
 from tests.vision.ruling.patterns import CENTRAL, OTHERS, draw
-from tests.vision.ruling.shots import shoot
+from tests.vision.ruling.shots import cropped, shoot
 
 WIDTHS_UM = (430, 1000, 2200)
 
@@ -31,6 +33,16 @@ def test_the_central_area_drawn_the_same_way_is_found(width_um):
 
 def test_a_corner_square_is_not_taken_for_a_group_at_five_times_the_scale():
     assert refusal_of(shoot((-550, -550), 1450, Optics(um_per_px=1.5)).grey) == "not-central"
+
+
+@pytest.mark.parametrize("margin_um", [5, 15, 25])
+@pytest.mark.parametrize("seed", [0, 30, 38])
+def test_nor_is_one_that_is_cropped_close(seed, margin_um):
+    rng = np.random.default_rng(seed)
+    culture = random_culture(rng)
+    optics = replace(random_optics(rng, culture), rotation_deg=0, um_per_px=1.6)
+    shot = shoot((-500, -500), 1500, optics, culture, 30, seed)
+    refusal_of(cropped(shot, -1000 - margin_um, margin_um))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -23,7 +23,8 @@ MOST_MISFITS = 0.1  # share of the lines
 # A corner square, or a Fuchs-Rosenthal one, is a group square five times enlarged, except that
 # its triple lines are not: on that scale they lie 1 or 2 µm apart, where true ones lie 2.5 to 5.
 LEAST_SPACING_UM = 2.15
-# Three lines alone could be every other line of the ruling, which halves the spacing.
+# Three lines alone could be every other line of the ruling, which halves the spacing. Four have
+# only one triple among them, and beside the rim a corner square's has measured 2.8.
 LEAST_SPACING_OF_FEW_UM = 3.2
 SPACINGS_UM = np.arange(0, 9, 0.1)
 LEAST_BALANCE = 0.25  # between the heights of the single lines in the two directions
@@ -88,6 +89,8 @@ def find_bands(survey: Survey) -> tuple[Band, Band] | None:
             return None
         bands.append(band)
     _, down, across = bands
+    if max(across.lines, down.lines) < LINES_PER_SQUARE:  # noise can pass for so few
+        return None
     lower, higher = sorted(np.ptp(band.single) for band in (across, down))
     if lower < LEAST_BALANCE * higher:  # in a side square, one band is only noise
         return None
@@ -116,7 +119,7 @@ def _is_to_scale(band: Band) -> bool:
     """Whether the pitch can be 50 µm, going by the triple lines and by what lies between lines."""
     beside = band.single[~CORE]
     is_alone = beside.max() - median(beside.tolist()) < MOST_SHOULDER * np.ptp(band.single)
-    least_um = LEAST_SPACING_UM if band.lines >= LINES_PER_SQUARE else LEAST_SPACING_OF_FEW_UM
+    least_um = LEAST_SPACING_UM if band.lines > LINES_PER_SQUARE else LEAST_SPACING_OF_FEW_UM
     return bool(is_alone and _triple_spacing_um(band) >= least_um)
 
 

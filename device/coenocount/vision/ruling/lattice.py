@@ -42,6 +42,7 @@ class Survey:
     line: Ints  # the number of its line
     span: Ints  # it runs from the crossing line of this number to the next
     profiles: Floats
+    is_whole: Mask  # a line that the rim cuts seems to lie further in
 
 
 class Lattice:
@@ -84,9 +85,13 @@ class Lattice:
 
     def survey(self) -> Survey:
         trusted = np.flatnonzero(self._doubt_um() < TRUSTED_UM)
-        contrast, whole = self._sample(trusted, SURVEY_WIDTH_UM)
-        seen = trusted[whole]
-        return Survey(seen, self._axis[seen], self._line[seen], self._span[seen], contrast[whole])
+        contrast, lit_um = self._sample(trusted, SURVEY_WIDTH_UM)
+        is_whole = lit_um > profiles.TRIPLE_HALF_WIDTH_UM
+        is_cropped = self._reading is profiles.Reading.CROPPED
+        shown = lit_um > profiles.CROPPED_HALF_WIDTH_UM if is_cropped else is_whole
+        seen = trusted[shown]
+        places = self._axis[seen], self._line[seen], self._span[seen]
+        return Survey(seen, *places, contrast[shown], is_whole[shown])
 
     def refine(self, chosen: Ints, offsets_um: Floats, found: Mask) -> None:
         """Fit again, with better places for some segments and little heed to the others."""
@@ -103,11 +108,11 @@ class Lattice:
         return np.asarray(np.choose(self._axis[chosen], (self._terms[chosen] @ self._bend).T))
 
     def _locate(self, chosen: Ints) -> tuple[Floats, Floats]:
-        contrast, whole = self._sample(chosen, SEARCH_WIDTH_UM)
-        return profiles.locate(contrast * whole[:, None])
+        contrast, lit_um = self._sample(chosen, SEARCH_WIDTH_UM)
+        return profiles.locate(contrast * (lit_um[:, None] > profiles.TRIPLE_HALF_WIDTH_UM))
 
-    def _sample(self, chosen: Ints, widest_um: float) -> tuple[Floats, Mask]:
-        """Profiles, lines positive, where the map now puts these segments; and which are whole."""
+    def _sample(self, chosen: Ints, widest_um: float) -> tuple[Floats, Floats]:
+        """`profiles.sample`, where the map now puts these segments."""
         to_photo = self._px_per_um * self._seed.axes
         middles = self._middles_um[chosen] + self._terms[chosen] @ self._bend
         x_step, y_step = (

@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from coenocount.arrays import Floats, Grey, Mask
+from coenocount.arrays import Floats, Grey
 from coenocount.vision.ruling.view import View, to_level
 
 STEP_UM = 1.25
@@ -14,6 +14,7 @@ ACROSS_UM = STEP_UM * np.arange(-16, 17, dtype=np.float32)
 LENGTH_UM = 35.0  # stops short of the crossing lines
 MIDDLE = len(ACROSS_UM) // 2
 TRIPLE_HALF_WIDTH_UM = 7.0
+CROPPED_HALF_WIDTH_UM = 1.3
 SEARCH_UM = 12.0
 BLACK_LEVEL = 10  # keeps the noise of a dark field finite
 CORE = np.abs(ACROSS_UM) <= 9
@@ -25,12 +26,13 @@ class Reading(Enum):
     PLAIN = auto()  # the median of five, which drops a cell on the line
     FAINT = auto()  # the median of five means of three, against noise
     CROWDED = auto()  # the brightest of five, which drops more cells if they are dark
+    CROPPED = auto()  # as PLAIN, but half a triple line will do to tell what it is
 
 
 def sample(
     view: View, frames: Floats, polarity: int, widest_um: float, reading: Reading
-) -> tuple[Floats, Mask]:
-    """Profiles as contrast, lines positive, and which of them have a whole line in view.
+) -> tuple[Floats, Floats]:
+    """Profiles as contrast, lines positive, and how far from its middle each leaves the view.
 
     Each of the (n, 2, 3) `frames` has as columns, in pixels: the centre, a step of 1 µm across the
     line and one along it. Whatever is broader than `widest_um` is background.
@@ -48,8 +50,8 @@ def sample(
     window = np.ones((1, round(widest_um / STEP_UM)), np.uint8)
     floor = cv2.morphologyEx(upward, cv2.MORPH_OPEN, window, borderType=cv2.BORDER_REPLICATE)
     light = np.abs(floor[:, MIDDLE, None]).astype(np.float32) + summed * BLACK_LEVEL
-    whole = lit[:, np.abs(ACROSS_UM) <= TRIPLE_HALF_WIDTH_UM].all(axis=1)
-    return (upward - floor) / light, np.asarray(whole)
+    lit_um = np.where(lit, np.inf, np.abs(ACROSS_UM)).min(axis=1)
+    return (upward - floor) / light, lit_um
 
 
 def _rows(view: View, frames: Floats, rows: int) -> Grey:

@@ -18,6 +18,7 @@ from coenocount.vision.ruling.view import View
 LEAST_MATCH = 0.3  # of the typical line's response
 LEAST_ON_MAP = 0.65  # share of the segments
 INVERSE_DEGREE = 7
+LONE_PITCHES = 5.5  # a wider view has a triple line clear of its rim
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +39,11 @@ def find_ruling(grey: Grey) -> Ruling:
     """The central area of an improved Neubauer ruling, whole or in part, or a Refusal."""
     view = View.of(grey)
     has_squares = False
-    # Each seed is tried, and then each again on the chance that noise or cells hid its lines.
+    # Each seed is tried, and then each again in case noise, cells or a crop hid its lines.
     for reading, seeds in zip(Reading, tee(find_seeds(view), len(Reading)), strict=True):
         for seed in seeds:
+            if reading is Reading.CROPPED and view.narrowest_px > LONE_PITCHES * seed.pitch_px:
+                continue
             attempt = _attempt(view, seed, reading)
             if attempt.is_partial and reading is Reading.PLAIN:
                 attempt = max(attempt, _attempt(view, seed, Reading.FAINT), key=attrgetter("merit"))
@@ -88,7 +91,7 @@ def _refine(lattice: Lattice, survey: Survey, bands: tuple[Band, Band]) -> bool:
     offsets_um = np.zeros(len(survey.segment))
     used, found, central = np.zeros((3, len(survey.segment)), bool)
     for axis, band in enumerate(bands):
-        own = (survey.axis == axis) & band.has_line(survey.line)
+        own = (survey.axis == axis) & band.has_line(survey.line) & survey.is_whole
         is_triple = band.is_triple(survey.line)
         for kind, shape in ((own & is_triple, band.triple), (own & ~is_triple, band.single)):
             offsets_um[kind], match = align(survey.profiles[kind], shape)

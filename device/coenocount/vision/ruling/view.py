@@ -46,6 +46,10 @@ class View:
     def span_px(self) -> float:
         return float(np.ptp(self.outline_px, axis=0).max())
 
+    @property
+    def narrowest_px(self) -> float:
+        return float(np.ptp(self.outline_px, axis=0).min())
+
     def level_for(self, step_px: float) -> int:
         """The smallest level whose pixels are no larger than `step_px`."""
         return int(np.clip(np.log2(step_px), 0, len(self.levels) - 1))
