@@ -45,7 +45,7 @@ def random_scene(profile: str, seed: tuple[int, ...]) -> Scene:
     culture = replace(culture, debris_per_mm2=log_uniform(rng, 20, 300))
     if rng.random() < _NEARLY_EMPTY_SHARE:
         per_mm2 = log_uniform(rng, 1, 50)
-        walls = rng.uniform(0, 150) / per_mm2 if profile == SCENEDESMUS else 0.0
+        walls = rng.uniform(0, 250) / per_mm2 if profile == SCENEDESMUS else 0.0
         culture = replace(culture, empty_walls=walls)
     else:
         per_mm2 = min(1e6 * log_uniform(rng, 0.015, 0.13) / _mean_area_um2(culture), 1500)

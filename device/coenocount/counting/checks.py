@@ -75,7 +75,8 @@ def _focus(load: Load) -> Iterator[Note]:
 
     def is_blurred(index: int, field: Field) -> bool:
         blur_um = signs.blur_um([item for item in load.counted if item.field == index])
-        if field.quality.line_blur_um > limits.MAX_LINE_BLUR_UM:
+        borne_um = limits.MAX_LINE_BLUR_PER_CELL_WIDTH * (width_um or 0)
+        if field.quality.line_blur_um > max(limits.MAX_LINE_BLUR_UM, borne_um):
             return True
         return bool(blur_um and width_um and blur_um > limits.MAX_BLUR_PER_CELL_WIDTH * width_um)
 
@@ -107,7 +108,7 @@ def _classes(objects: Sequence[CountedObject]) -> Iterator[Note]:
     if (share := signs.doubtful_share(objects)) > limits.MAX_DOUBTFUL:
         yield Note(
             "doubtful",
-            f"The class of {share:.0%} of the organisms is uncertain.",
+            f"The model expects to be wrong about {min(share, 1):.0%} of the organisms.",
             "Review them, or focus and photograph again.",
         )
 

@@ -5,6 +5,7 @@ MIN_LIGHT = 35.0  # grey level of the background
 MAX_CLIPPED = 0.5  # share of the ruling at the brightest level
 MAX_NOISE = 0.06  # absorbance
 MAX_LINE_BLUR_UM = 4.0
+MAX_LINE_BLUR_PER_CELL_WIDTH = 0.3  # large cells bear more
 MAX_DRIFT_UM = 4.0
 
 # Objects. A median or a share of fewer than this many says too little.
@@ -12,14 +13,14 @@ MIN_OBJECTS = 4
 MAX_BLUR_PER_CELL_WIDTH = 0.4
 MIN_PX_PER_CELL_WIDTH = 3.0
 MAX_FOREIGN = 0.05  # share of the organisms
-DOUBTFUL_PROBABILITY = 0.6
-MAX_DOUBTFUL = 0.25  # share of the organisms
+MAX_DOUBTFUL = 0.16  # expected mistakes for each organism
+FEWEST_FOR_DOUBT = 40  # with fewer organisms, chance errs more than a few mistakes do
 
 # The load
 MAX_COVER = 0.14  # share of the counted area under objects of any kind
 MAX_UNEXPLAINED = 0.3  # covered area beyond that of the organisms, as a share of theirs
 UNEXPLAINED_ALLOWANCE = 0.005  # share of the counted area that ordinary dirt covers
-MAX_TOUCHING_BEYOND_CHANCE = 0.45  # share of the coenobia that chance would have left apart
+MAX_TOUCHING_BEYOND_CHANCE = 0.55  # share of the coenobia that chance would have left apart
 MAX_CELLS_IN_CLUMPS = 0.25
 UNEVEN_LEVEL = 0.01  # of the chi-square test
 UNEVEN_MIN_PER_SQUARE = 1.0  # below this mean the test rejects too often

@@ -1,7 +1,7 @@
 """What was seen in one load, and the sums that follow from it."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +14,8 @@ from coenocount.counting.options import CountOptions
 from coenocount.counting.records import CountedObject, CountedSquare, Field
 from coenocount.counting.rules import Point
 from coenocount.counting.tally import Tally, excess_dispersion, largest_coenobium, squares_volume_ml
+
+_GROUP_SHARE = 0.45  # a group of touching organisms has a little over two members
 
 
 def tally_of(objects: Sequence[CountedObject], volume_ml: float) -> Tally:
@@ -63,8 +65,11 @@ class Load:
 
     @cached_property
     def tally(self) -> Tally:
-        # A clump arrives as one unit and has its own variance, so here it counts as one.
-        units = Counter(item.square for item in self.counted if item.cells)
+        # Organisms that stick together arrive as one unit, so here they count as one.
+        units = defaultdict[int | None, float](float)
+        for item in self.counted:
+            if item.cells:
+                units[item.square] += _GROUP_SHARE if item.touching and item.kind != "clump" else 1
         per_square = [units[k] for k, square in enumerate(self.squares) if not square.excluded]
         return replace(
             tally_of(self.counted, squares_volume_ml(len(per_square), self.options.depth_um)),

@@ -27,8 +27,9 @@ def foreign_share(objects: Sequence[CountedObject]) -> float:
 
 
 def doubtful_share(objects: Sequence[CountedObject]) -> float:
-    found = organisms(objects)
-    return _share(sum(item.probability < limits.DOUBTFUL_PROBABILITY for item in found), len(found))
+    """The mistakes that the model itself expects, among rejects too, for each organism."""
+    expected = sum(1 - item.probability for item in objects)
+    return expected / max(len(organisms(objects)), limits.FEWEST_FOR_DOUBT)
 
 
 def clumped_share(load: Load) -> float:

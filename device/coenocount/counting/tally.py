@@ -28,7 +28,7 @@ def largest_coenobium(profile: str) -> int:
     return 1 if profile == "single-cells" else 16
 
 
-def excess_dispersion(per_square: Sequence[int]) -> float:
+def excess_dispersion(per_square: Sequence[float]) -> float:
     """Variance over mean of the squares' counts, or 1 where chance explains their scatter."""
     freedom = len(per_square) - 1
     if freedom < 1 or (mean := fmean(per_square)) < UNEVEN_MIN_PER_SQUARE:

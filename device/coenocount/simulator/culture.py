@@ -154,7 +154,7 @@ def _random_scenedesmus(rng: Generator) -> Culture:
         needles=sometimes(rng, 0.3, 0, 0.3),
         tilted=rng.uniform(0, 0.25),
         dividing=sometimes(rng, 0.6, 0, 0.1),
-        empty_walls=sometimes(rng, 0.8, 0, 0.18),
+        empty_walls=sometimes(rng, 0.85, 0, 0.25),
     )
 
 

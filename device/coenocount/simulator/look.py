@@ -63,8 +63,8 @@ class Look:
         )
 
 
-# No colony is clear, as a clear Scenedesmus is an empty wall.
-COLONY_STYLES = {"pigmented": 0.42, "lens": 0.28, "rimmed": 0.19, "faint": 0.08, "glowing": 0.03}
+# A living Scenedesmus always takes some light. One that takes none is an empty wall.
+COLONY_STYLES = {"pigmented": 0.44, "lens": 0.29, "thick-walled": 0.19, "pale": 0.08}
 SINGLE_STYLES = {"pigmented": 0.25, "rimmed": 0.22, "faint": 0.2, "clear": 0.15, "glowing": 0.18}
 
 
@@ -73,9 +73,15 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
     style = pick(rng, styles)
     caustic = 0.0
     if style == "lens":
-        pigment = log_uniform(rng, 0.15, 0.9)
+        pigment = log_uniform(rng, 0.2, 0.9)
         rim, glow = rng.uniform(0.05, 0.4), pigment * sometimes(rng, 0.65, 0.1, 0.9)
         caustic = rng.uniform(0.25, 1.2) * (0.3 + pigment)
+    elif style == "thick-walled":
+        pigment = log_uniform(rng, 0.2, 0.7)
+        rim, glow = rng.uniform(0.3, 1), pigment * rng.uniform(0.3, 1.1) + rng.uniform(0, 0.2)
+    elif style == "pale":
+        pigment = rng.uniform(0.15, 0.3)
+        rim, glow = rng.uniform(0, 0.25), pigment * sometimes(rng, 0.4, 0, 0.4)
     elif style == "pigmented":
         pigment = log_uniform(rng, 0.25, 1.3)
         rim, glow = sometimes(rng, 0.8, 0, 0.55), pigment * sometimes(rng, 0.5, 0.1, 0.8)
@@ -112,7 +118,9 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
         grain_um=log_uniform(rng, 0.45, 1.2) * size**0.6,
         pyrenoid=contrast * sometimes(rng, 0.65, 0.2, 1.0) * pick(rng, {-1: 0.7, 1: 0.3}),
         clear_patch=sometimes(rng, 0.4, 0.2, 0.9),
-        rim_um=log_uniform(rng, 0.25, 0.8) * size * (1.4 if style == "rimmed" else 1),
+        rim_um=log_uniform(rng, 0.25, 0.8)
+        * size
+        * (1.4 if style in ("rimmed", "thick-walled") else 1),
         halo=contrast * sometimes(rng, 0.75, 0.05, 0.6),
         halo_um=log_uniform(rng, 0.4, 1.4) * size,
         glow_reach=rng.uniform(0.7, 1) if style == "glowing" else rng.uniform(0.3, 0.95),
@@ -123,13 +131,18 @@ def random_look(rng: Generator, styles: dict[str, float], width_um: float) -> Lo
 
 
 def empty_wall_look(rng: Generator, living: Look) -> Look:
-    """A thin outline, always fainter than the living cells beside it."""
-    rim = min(living.contrast, 0.8) * rng.uniform(0.15, 0.7)
+    """A thin outline, fainter than the living cells. Most walls bend light and take little of it,
+    so what the outline lacks shows as a glow on either side."""
+    rim = min(1.1 * living.contrast, 0.7) * rng.uniform(0.2, 0.9)
+    rim_um, bent = rng.uniform(0.22, 0.55), sometimes(rng, 0.7, 0.3, 1)
     return Look(
-        pigment=rim * rng.uniform(0, 0.2),
-        mottle=rim * rng.uniform(0, 0.12),
+        pigment=rim * rng.uniform(0, 0.15) * (1 - bent),
+        mottle=rim * rng.uniform(0, 0.1),
         rim=rim,
-        rim_um=rng.uniform(0.22, 0.5),
-        halo=rim * rng.uniform(0, 0.3),
-        septum=rim,
+        rim_um=rim_um,
+        halo=rim * bent * rng.uniform(0.25, 0.6),
+        halo_um=rim_um * rng.uniform(1, 2),
+        glow=rim * bent * rng.uniform(0, 0.35),
+        glow_reach=1.0,
+        septum=rim * rng.uniform(1, 1.6),
     )

@@ -24,7 +24,13 @@ def make_organism(rng: Generator, culture: Culture) -> Thing:
 
 
 def make_empty_walls(rng: Generator, culture: Culture) -> Thing:
-    shed = _coenobium(rng, replace(culture, roughness=rng.uniform(0, 0.05)), culture.look)
+    culture = replace(culture, roughness=rng.uniform(0, 0.05))
+    if rng.random() < 0.5:  # most come apart, and some of those shrivel
+        culture = replace(culture, classes={1: 1})
+        if rng.random() < 0.4:
+            width_um = rng.uniform(2, 4.5)
+            culture = replace(culture, width_um=width_um, length_um=width_um, taper=0.5, spine_um=0)
+    shed = _coenobium(rng, culture, culture.look)
     spines = tuple(replace(s, absorbance=0.6 * s.absorbance) for s in shed.strokes)
     return Thing("wall", culture.look, walls=shed.cells, strokes=spines, centre_um=shed.centre_um)
 

@@ -93,7 +93,8 @@ def _canvas(thing: Thing, outlines: list[Points]) -> _Canvas:
     step_um = max(min(max(width_um / 12, 0.24), 0.5), width_um / 60, thing.haze_um / 3)
     points_um = np.vstack(outlines + [stroke.points_um for stroke in thing.strokes])
     own_um = (points_um - thing.centre_um) @ turning(-thing.angle)
-    margin_um = 2.5 * thing.look.halo_um * bool(thing.look.halo) + (0.5 if outlines else 2.5)
+    halo_um = max(thing.look.halo_um * bool(thing.look.halo), 1.0 * bool(thing.walls))
+    margin_um = 2.5 * halo_um + (0.5 if outlines else 2.5)
     corner_um = own_um.min(axis=0) - margin_um
     width, height = ((own_um.max(axis=0) + margin_um - corner_um) / step_um + 2).astype(int)
     return _Canvas(thing, corner_um, step_um, (height, width))

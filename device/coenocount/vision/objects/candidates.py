@@ -35,10 +35,12 @@ class Candidates:
     contrast: float  # the absorbance of a typical object
 
 
-def find_candidates(flat: FlatField, wanted: Wanted | None = None) -> Candidates:
+def find_candidates(
+    flat: FlatField, wanted: Wanted | None = None, contrast: float | None = None
+) -> Candidates:
     energy = _energy(flat.absorbance)
     noise = _noise_ceiling(energy[::2, ::2][flat.seen[:: 2 * BLOCK_PX, :: 2 * BLOCK_PX]])
-    contrast = max(_typical_contrast(energy, noise), noise)
+    contrast = contrast or max(_typical_contrast(energy, noise), noise)
     least, most = min(_HALO_SHARE * contrast, _HALO_ABSORBANCE), _OBJECT_SHARE * contrast
     marked = (energy > max(least, min(noise, max(most, _NOISY_ABSORBANCE)))).view(np.uint8)
 

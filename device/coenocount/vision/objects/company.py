@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coenocount.arrays import Floats
+from coenocount.arrays import Floats, Mask
 from coenocount.vision.objects.measures import Columns
 
 _CLEAR_BODY, _CLEAR_BACKBONE = 0.85, 0.99
@@ -26,8 +26,13 @@ class Company(NamedTuple):
     relative_darkness: Floats
 
 
+def clear_organisms(own: Columns) -> Mask:
+    clear: Mask = (own.body > _CLEAR_BODY) & (own.best_backbone > _CLEAR_BACKBONE)
+    return clear
+
+
 def company(own: Columns) -> Company:
-    clear = (own.body > _CLEAR_BODY) & (own.best_backbone > _CLEAR_BACKBONE)
+    clear = clear_organisms(own)
     trust = clear.sum() / (clear.sum() + _USUAL_WEIGHT)
 
     def typical(values: Floats, usual: float) -> float:

@@ -10,12 +10,17 @@ import numpy as np
 
 from coenocount.arrays import Floats, Points
 from coenocount.vision.flatten import FlatField
-from coenocount.vision.objects.candidates import BLOCK_PX, Wanted, find_candidates
+from coenocount.vision.objects.candidates import BLOCK_PX, Candidates, Wanted, find_candidates
+from coenocount.vision.objects.company import clear_organisms
 from coenocount.vision.objects.features import describe
 from coenocount.vision.objects.finder import Finder
 from coenocount.vision.objects.measures import Measures, measure
 from coenocount.vision.objects.segments import Segments, split_objects
 from coenocount.vision.objects.sheet import Packing, Sheet, plan_packing
+
+_FEWEST_CLEAR = 3
+_USUAL_RATIO = 1.3  # of the contrast inside an outline to that of its candidate
+_MISJUDGED = 2.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +48,19 @@ class Survey:
 
 def survey(flat: FlatField, finder: Finder, wanted: Wanted | None = None) -> Survey | None:
     """None where the field holds no object."""
-    packing = plan_packing(find_candidates(flat, wanted))
+    seen = _survey(flat, finder, find_candidates(flat, wanted))
+    if seen is None:
+        return None
+    # On a mottled background, the mottle can outvote the organisms for the typical contrast.
+    columns = seen.measures.columns
+    ratios = np.exp(columns.log_contrast[clear_organisms(columns)])
+    if len(ratios) < _FEWEST_CLEAR or (ratio := np.median(ratios) / _USUAL_RATIO) < _MISJUDGED:
+        return seen
+    return _survey(flat, finder, find_candidates(flat, wanted, float(ratio * seen.sheet.contrast)))
+
+
+def _survey(flat: FlatField, finder: Finder, candidates: Candidates) -> Survey | None:
+    packing = plan_packing(candidates)
     sheet = packing.sheet(flat)
     maps = finder(sheet)
     objects = split_objects(maps, sheet.owned)
