@@ -13,8 +13,8 @@ from coenocount.store.photos import PhotoFile
 from tests.rig.helpers import quick_rig, refused
 from tests.service.crashes import kill_repeatedly
 from tests.service.instrument import SETTINGS, HandRig
-from tests.telemetry.mosquitto import until
 from tests.store.bench import ANY_SPACE, codes
+from tests.telemetry.mosquitto import until
 
 
 @pytest.mark.parametrize(

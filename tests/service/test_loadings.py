@@ -13,8 +13,8 @@ from coenocount.settings import CountingSettings
 from coenocount.store.photos import PhotoFile
 from tests.rig.helpers import quick_rig, refused
 from tests.service.instrument import SETTINGS
-from tests.telemetry.mosquitto import until
 from tests.store.bench import codes
+from tests.telemetry.mosquitto import until
 
 
 def test_an_operator_takes_the_upper_view_then_the_lower(instrument):
