@@ -4,7 +4,6 @@ import json
 import weakref
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 
@@ -16,6 +15,7 @@ from coenocount.photos import Photo
 from coenocount.result import Count
 from coenocount.simulator import Culture, Optics, make_load, photograph, simulate_pair
 from coenocount.simulator import typical_culture as typical
+from tests.benchmarks.accuracy.degrading import DEGRADATIONS
 
 OPTICS = Optics(um_per_px=0.7)
 
@@ -99,24 +99,6 @@ def test_a_refusal_names_its_photo(good):
         count_of([])
 
 
-def blurred(grey, sigma_um):
-    return cv2.GaussianBlur(grey, (0, 0), sigma_um / OPTICS.um_per_px)
-
-
-def grainy(grey, sigma):
-    noise = np.random.default_rng(0).normal(0, sigma, grey.shape)
-    return (grey + noise).round().clip(0, 255).astype(np.uint8)
-
-
-def dimmed(grey, gain):
-    return grainy(grey * gain, 1.0)
-
-
-def compressed(grey, quality):
-    encoded = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
-    return cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE)
-
-
 def assert_right_or_doubted(grey, true_cells):
     try:
         count = count_of([grey])
@@ -125,16 +107,9 @@ def assert_right_or_doubted(grey, true_cells):
     assert count.flags or count.cells == pytest.approx(true_cells, rel=0.1)
 
 
-@pytest.mark.parametrize(
-    ("degrade", "steps"),
-    [
-        (blurred, (1, 1.5, 2, 3, 5)),
-        (grainy, (8, 16, 30, 50)),
-        (dimmed, (0.3, 0.1, 0.04, 2.5)),
-        (compressed, (30, 10, 4)),
-    ],
-)
-def test_a_degraded_photo_is_doubted_before_it_is_a_tenth_out(good, degrade, steps):
+@pytest.mark.parametrize("name", DEGRADATIONS)
+def test_a_degraded_photo_is_doubted_before_it_is_a_tenth_out(good, name):
+    degrade, steps = DEGRADATIONS[name]
     for step in steps:
         assert_right_or_doubted(degrade(good[0], step), good[1])
 
