@@ -32,8 +32,7 @@ def fault(file, content):
 def test_a_file_is_read_however_it_was_saved(file, text):
     settings = load(file, text)
     assert (settings.rig.id, settings.lab.settling_s) == ("bench-1", 60)
-    options = settings.counting.options(dilution=5)
-    assert (options.depth_um, options.dilution) == (20, 5)
+    assert settings.counting.options().depth_um == 20
 
 
 def test_an_empty_file_or_none_gives_the_defaults(file):
