@@ -13,7 +13,7 @@ from coenocount.vision.found import Found
 from coenocount.vision.geometry import SQUARE_UM, Box
 from coenocount.vision.placement import Layout
 
-_STEP_PX = 3
+_STEP_PX = 4
 _STEP_UM = _STEP_PX * UM_PER_PX
 _LEAST_ABSORBANCE = 0.06  # fainter than this is left over from lighting and lines
 _CONTRAST_SAMPLE = 40  # objects in each photo
@@ -47,7 +47,7 @@ def measure_cover(flats: Sequence[FlatField], layout: Layout, contrast: float) -
     sums = np.zeros((len(layout.squares), 3))
     for field, flat in enumerate(flats):
         coarse = _coarse(flat.absorbance)
-        seen = flat.seen[1::_STEP_PX, 1::_STEP_PX][: coarse.shape[0], : coarse.shape[1]]
+        seen = flat.seen[1::_STEP_PX, 1::_STEP_PX]
         covered = (coarse > level) | (coarse < -2 * level)  # haloes are bright, but fainter
         masks = seen, covered, find_bubbles(coarse, seen, _STEP_UM)
         to_frame = layout.poses[field].inverse()
@@ -61,9 +61,9 @@ def measure_cover(flats: Sequence[FlatField], layout: Layout, contrast: float) -
 
 
 def _coarse(absorbance: Floats) -> Floats:
-    height, width = (side // _STEP_PX for side in absorbance.shape)
-    whole = absorbance[: height * _STEP_PX, : width * _STEP_PX]
-    return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+    for _ in range(2):  # halving is much the fastest way to shrink
+        absorbance = cv2.resize(absorbance, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return absorbance
 
 
 def _pixels_in(box_um: Box, flat: FlatField, masks: Sequence[Mask]) -> list[int]:

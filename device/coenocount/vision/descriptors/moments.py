@@ -4,6 +4,7 @@ from functools import cache
 from math import factorial
 
 import numpy as np
+from numpy.polynomial.polynomial import polyvander
 
 from coenocount.arrays import Floats, Mask
 
@@ -12,10 +13,11 @@ def hu_moments(masks: Mask) -> Floats:
     """Hu's seven invariants."""
     weights = masks.astype(np.float32)
     axis = np.arange(masks.shape[1]) - (masks.shape[1] - 1) / 2
-    area = np.maximum(weights.sum(axis=(1, 2)), 1).astype(float)
+    ones = np.ones(len(axis), np.float32)
+    columns, rows = ones @ weights, weights @ ones  # far faster than summing short axes
+    area = np.maximum(rows.sum(axis=1), 1).astype(float)
     x_powers, y_powers = (
-        (axis - (weights.sum(axis=across) @ axis / area)[:, None])[..., None] ** np.arange(4)
-        for across in (1, 2)
+        polyvander(axis - (sums @ axis / area)[:, None], 3) for sums in (columns, rows)
     )
     central = x_powers.transpose(0, 2, 1) @ weights.transpose(0, 2, 1) @ y_powers
     # In complex form, each invariant is one product.
