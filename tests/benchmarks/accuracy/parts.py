@@ -8,10 +8,11 @@ import cv2
 import numpy as np
 
 from coenocount.cli.display import plain_table
-from coenocount.simulator import Culture, typical_culture
+from coenocount.simulator import Culture, Optics, typical_culture
 from coenocount_training.progress import run_all
 from tests.benchmarks.accuracy.degrading import DEGRADATIONS
 from tests.benchmarks.accuracy.outlines import outlines
+from tests.benchmarks.accuracy.retraining import retraining
 from tests.benchmarks.accuracy.trials import Trial, outcome_of, photos_of, random_trial, run_trials
 
 LOADS = 500
@@ -32,9 +33,14 @@ def summary(outcomes):
 
 
 def loads(folder):
-    outcomes = run_trials(folder, map(random_trial, range(LOADS)))
-    table = plain_table("Any strain, any rig", *COLUMNS)
-    table.add_row("100 to 300 coenobia", *summary(outcomes))
+    trials = list(map(random_trial, range(LOADS)))
+    outcomes = run_trials(folder, trials)
+    table = plain_table("100 to 300 coenobia", *COLUMNS)
+    table.add_row("Any strain, any rig", *summary(outcomes))
+    good = [
+        replace(t, name=f"good-{t.seed}", culture=Culture(), optics=Optics()) for t in trials[:50]
+    ]
+    table.add_row("Typical culture, good rig", *summary(run_trials(folder, good)))
     counted = [outcome for outcome in outcomes if outcome.status != "refused"]
     flags = Counter(code for outcome in outcomes for code in outcome.flags)
     table.caption = (
@@ -97,4 +103,6 @@ def degraded(folder):
     return table
 
 
-PARTS = {part.__name__: part for part in (loads, dilutions, strangers, degraded, outlines)}
+PARTS = {
+    part.__name__: part for part in (loads, dilutions, strangers, degraded, outlines, retraining)
+}

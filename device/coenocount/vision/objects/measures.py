@@ -13,6 +13,7 @@ from coenocount.vision.objects.segments import Segments, split_cores
 from coenocount.vision.objects.sheet import Sheet
 
 _SMOOTHING_PX = 1.0
+_FAINT_ABSORBANCE = 0.05
 
 
 class Columns(NamedTuple):
@@ -37,6 +38,7 @@ class Columns(NamedTuple):
     fullness: Floats
     coherence: Floats
     blur: Floats
+    absorbance: Floats
     darkness: Floats
     log_contrast: Floats
     log_photo_contrast: Floats
@@ -87,6 +89,7 @@ def measure(sheet: Sheet, maps: Maps, objects: Segments) -> Measures:
         fullness=objects.areas_px / (np.pi / 4 * shape.lengths_px * shape.widths_px),
         coherence=coherence,
         blur=blur_um,
+        absorbance=np.arcsinh(objects.mean(absorbance) / _FAINT_ABSORBANCE),
         darkness=np.arcsinh(objects.mean(absorbance) / sheet.contrast),
         log_contrast=np.log(objects.mean(np.abs(absorbance)) / sheet.contrast + 0.05),
         log_photo_contrast=np.full(objects.count, np.log(sheet.contrast)),
