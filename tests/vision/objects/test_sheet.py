@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -26,8 +27,17 @@ def test_each_marked_pixel_is_owned_once_and_maps_back_to_its_place(spots):
     times_owned = np.zeros(marked.shape, int)
     np.add.at(times_owned, (rows + y, columns + x), 1)
     assert times_owned.max() == 1
-    assert times_owned[marked].all()
+    assert times_owned[1:-1, 1:-1][marked[1:-1, 1:-1]].all()
     assert (sheet.absorbance[rows, columns] == flat.absorbance[rows + y, columns + x]).all()
+
+
+def test_no_owned_region_spans_two_boxes():
+    flat, _ = spotted(80)
+    sheet = plan_packing(find_candidates(flat)).sheet(flat)
+    regions = cv2.connectedComponents(sheet.owned.view(np.uint8))[1]
+    rows, columns = np.nonzero(regions)
+    places = np.c_[regions[rows, columns], sheet.shifts_px[rows // BLOCK_PX, columns // BLOCK_PX]]
+    assert len(np.unique(places, axis=0)) == regions.max() > 20
 
 
 def test_noise_alone_gives_no_candidate():

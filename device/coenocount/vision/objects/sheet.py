@@ -54,6 +54,9 @@ class Packing:
         owned_px = cv2.resize(
             owned, None, fx=BLOCK_PX, fy=BLOCK_PX, interpolation=cv2.INTER_NEAREST
         )
+        # An object that the field's edge cuts would run on into the next box, and take its place.
+        for *_, width, height, x, y in (np.array(self.boxes, int) * BLOCK_PX).tolist():
+            cv2.rectangle(owned_px, (x, y), (x + width - 1, y + height - 1), (0,))
         return Sheet(
             self.pack(flat.absorbance),
             self.pack(flat.lines),
