@@ -50,7 +50,7 @@ def make_object(x, y, cells=4, **changes):
         "area_um2": 40.0 * max(cells, 1),
         "cell_width_um": 4.0,
         "cell_length_um": 12.0,
-        "blur_um": 0.8,
+        "blur_um": 0.3,
     }
     return CountedObject(**values | changes)
 

@@ -4,15 +4,15 @@
 MIN_LIGHT = 35.0  # grey level of the background
 MAX_CLIPPED = 0.5  # share of the ruling at the brightest level
 MAX_NOISE = 0.06  # absorbance
-MAX_LINE_BLUR_UM = 4.0
+MAX_LINE_BLUR_UM = 2.2
 MAX_LINE_BLUR_PER_CELL_WIDTH = 0.3  # large cells bear more
 MAX_DRIFT_UM = 4.0
 
 # Objects. A median or a share of fewer than this many says too little.
 MIN_OBJECTS = 4
-MAX_BLUR_PER_CELL_WIDTH = 0.4
+MAX_BLUR_PER_CELL_WIDTH = 0.14
 MIN_PX_PER_CELL_WIDTH = 3.0
-MAX_FOREIGN = 0.05  # share of the organisms
+MAX_FOREIGN = 0.04  # share of the organisms
 MAX_DOUBTFUL = 0.16  # expected mistakes for each organism
 FEWEST_FOR_DOUBT = 40  # with fewer organisms, chance errs more than a few mistakes do
 

@@ -53,7 +53,7 @@ def loads(folder):
 
 def dilutions(folder):
     levels = (25, 50, 100, 200, 400, 600)
-    table = plain_table("Dilution series", "slope", *map(str, levels))
+    table = plain_table("Dilution series", "slope", *map(str, levels), "flagged")
     for number in range(6):
         strain = random_trial(number) if number else Trial("", 0, 0)
         trials = [
@@ -64,8 +64,14 @@ def dilutions(folder):
         outcomes = [o for o in run_trials(folder, trials) if o.status != "refused"]
         present, counted = np.log([(o.cells_present, o.cells) for o in outcomes]).T
         errors = ([o.error for o in outcomes if o.trial.coenobia == level] for level in levels)
+        flagged = f"{sum(o.status == 'flagged' for o in outcomes)} of {len(outcomes)}"
         slope = f"{np.polyfit(present, counted, 1)[0]:.3f}"
-        table.add_row(strain.name or "typical", slope, *(f"{np.mean(e):+.1%}" for e in errors))
+        table.add_row(
+            strain.name or "typical",
+            slope,
+            *(f"{np.mean(e):+.1%}" if e else "" for e in errors),
+            flagged,
+        )
     return table
 
 

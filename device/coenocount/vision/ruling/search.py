@@ -55,7 +55,8 @@ def find_ruling(grey: Grey) -> Ruling:
             "not-central",
             "The squares in view are not those of the central area: this is a corner square, or "
             "not an improved Neubauer ruling. Centre the 5 x 5 squares that each hold 4 x 4 small "
-            "ones, with the full width of their triple lines in view, and photograph again.",
+            "ones, with the full width of their triple lines in view, and photograph again. "
+            "If they are in view, cells may hide faint lines: dilute the sample.",
         )
     raise Refusal(
         "no-ruling",
