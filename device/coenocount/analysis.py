@@ -29,7 +29,7 @@ from coenocount.vision.ruling import find_ruling
 
 UM_PER_PX_RANGE = (0.01, 3.0)
 MAX_IDENTIFY_MM2 = 4.0  # bounds the memory, since the photo is resampled to a fixed scale
-OUTLINE_TOLERANCE_UM = 0.3
+OUTLINE_TOLERANCE_UM = 0.5  # above the steps that pixels leave in an outline
 
 
 @dataclass(frozen=True, eq=False)

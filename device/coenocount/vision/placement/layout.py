@@ -75,6 +75,9 @@ class Layout:
             best_um = depths_um(list(self._owners.values()), points_um).max(axis=0)
             # A step towards the border gains depth in one photo and loses as much in the other.
             near: Mask = self._owners[field].depth_um(points_um) >= best_um - 2 * MARGIN_UM
+            corners_um = np.reshape([square.box_um for square in self.squares], (-1, 2))
+            beyond_um = np.maximum(corners_um.min(0) - points_um, points_um - corners_um.max(0))
+            near &= beyond_um.max(axis=1) <= MARGIN_UM
             return near
 
         return is_wanted
