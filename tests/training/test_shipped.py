@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.datasets import make_classification
@@ -7,7 +9,7 @@ from coenocount_training.examples import Examples, cell_centres
 from coenocount_training.export import ParityError, check_parity, export_model
 from coenocount_training.finder.lessons import Mark, make_lesson
 from coenocount_training.scenes import random_scene
-from coenocount_training.shipped import Plan, build_finder, finish_model
+from coenocount_training.shipped import PLANS, Plan, build_finder, finish_model
 from coenocount_training.svm import fit_classifier
 
 SMALL = Plan(rounds=1, scenes_a_round=2, steps_a_round=2, svm_scenes=6, test_scenes=2)
@@ -52,3 +54,11 @@ def test_a_lesson_s_density_sums_to_the_cells_of_its_scene(seed):
     owned = lesson.marks & Mark.OWNED.value > 0
     cells = np.count_nonzero(cell_centres(scene)[scene.flat.seen])
     assert lesson.density[owned].sum(dtype=float) == pytest.approx(cells, rel=0.05, abs=1.5)
+
+
+def test_one_command_rebuilds_a_model_and_its_card(train, tmp_path, monkeypatch):
+    pytest.importorskip("torch", reason="pip install 'coenocount[train-finder]'")
+    monkeypatch.setitem(PLANS, "single-cells", replace(SMALL, steps_a_round=60))
+    assert train("rebuild", "single-cells", "--out", tmp_path / "m.onnx").exit_code == 0
+    version = load_model("single-cells", tmp_path / "m.onnx").version
+    assert version in (tmp_path / "m.md").read_text("utf-8")
