@@ -81,8 +81,12 @@ class Technician:
     async def press(self, *keys):
         """Without Pilot's wait for an idle processor, which a busy service would prolong."""
         for key in keys:
+            page = self.page
             self.burst(key)
             await self.pilot.pause(0)
+            if key == "escape" and page.is_modal:
+                # What lies behind a dialog shows before it closes, and it would take the next key.
+                await self.until(lambda closing=page: self.page is not closing)
 
     def burst(self, *keys):
         """All at once, as after a pause on an SSH line."""
