@@ -3,9 +3,6 @@
 Those modules import nothing slow until their command runs, so that `--help` is quick.
 """
 
-import io
-import os
-import sys
 from typing import Annotated
 
 import typer
@@ -25,6 +22,7 @@ from coenocount.cli import (
     watch,
 )
 from coenocount.cli.exits import reporting
+from coenocount.cli.launch import launch
 
 app = typer.Typer(
     add_completion=False,
@@ -83,7 +81,4 @@ def _describe(
 
 
 def main() -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its workers would spin from the moment it loads
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a console without µ must not cost the result
-    app(prog_name="coenocount")
+    launch(app, "coenocount")

@@ -6,7 +6,7 @@ import numpy as np
 from coenocount.arrays import Points
 from coenocount.counting.records import CountedObject, Note
 from coenocount.counting.rules import Point, square_at
-from coenocount.lab.edits import AddObject, Edit, SetObject, SetSquare, Step
+from coenocount.lab.edits import MERGED, AddObject, Edit, SetObject, SetSquare, Step
 from coenocount.result import Count
 
 SAME_OBJECT_UM = 4.0  # about the width of a cell
@@ -44,7 +44,7 @@ def carry_over(old: Count, new: Count) -> tuple[Step, bool]:
         if parts:
             # The person's number stands for the whole outline, however it is split now.
             edits.append(SetObject(parts[0], item.cells, item.coenobia, item.label))
-            edits.extend(SetObject(index, 0, label="merged") for index in parts[1:])
+            edits.extend(SetObject(index, 0, label=MERGED) for index in parts[1:])
             exact &= len(parts) == 1 and _is_alike(item, new.objects[parts[0]])
             continue
         exact &= not any(_covers(other, centre_um) for other in new.objects)

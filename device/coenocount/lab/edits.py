@@ -9,6 +9,8 @@ from coenocount.errors import UsageError
 from coenocount.lab.entries import check_position, clean_text
 from coenocount.result import Count, classed
 
+MERGED = "merged"  # the label of a fragment whose cells went to its neighbour
+
 Action = Literal["do", "undo", "redo"]
 
 

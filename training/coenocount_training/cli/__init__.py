@@ -1,12 +1,9 @@
 """The command line: one module a command, each importing nothing slow until it runs."""
 
-import io
-import os
-import sys
-
 import typer
 
 from coenocount.cli.exits import reporting
+from coenocount.cli.launch import launch
 from coenocount_training.cli import (
     agreement,
     compare,
@@ -42,7 +39,4 @@ app.add_typer(reproduce.app, name="reproduce")
 
 
 def main() -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the cores are filled with whole tasks instead
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    app(prog_name="coenocount-train")
+    launch(app, "coenocount-train")

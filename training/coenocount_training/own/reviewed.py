@@ -9,6 +9,7 @@ import numpy as np
 
 from coenocount.counting.records import CountedObject
 from coenocount.errors import UsageError
+from coenocount.lab.edits import MERGED
 from coenocount.photos import read_photo
 from coenocount.reports.training_set import ReviewedLoading, read_training_set
 from coenocount.vision.flatten import flatten
@@ -18,7 +19,6 @@ from coenocount_training.examples import coenobium_class
 from coenocount_training.own.specimens import Mark, Specimens, describe_marks, picture_at
 from coenocount_training.progress import run_all
 
-_MERGED = "merged"
 _FRAGMENT_REACH_UM = 30.0
 _PICTURE_UM = 60.0
 
@@ -57,7 +57,7 @@ def _specimens(finder_onnx: bytes, loading: ReviewedLoading) -> Specimens:
 
 def _judged(objects: tuple[CountedObject, ...]) -> Iterator[CountedObject]:
     """A fragment gave its cells to a neighbour, so the outline of neither holds its label."""
-    fragments_um = np.reshape([o.centre_um for o in objects if o.label == _MERGED], (-1, 2))
+    fragments_um = np.reshape([o.centre_um for o in objects if o.label == MERGED], (-1, 2))
     for item in objects:
         near = np.hypot(*(fragments_um - item.centre_um).T) < _FRAGMENT_REACH_UM
         if not (item.corrected and near.any()):
