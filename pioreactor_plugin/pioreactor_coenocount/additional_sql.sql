@@ -19,8 +19,9 @@ CREATE TABLE IF NOT EXISTS coenocount_counts (
 CREATE INDEX IF NOT EXISTS coenocount_counts_ix
 ON coenocount_counts (experiment, pioreactor_unit, timestamp);
 
--- Each sample's highest revision, if that one is fit.
+-- Each sample's highest revision, if that one is fit or was only overtaken by a dilution.
 CREATE VIEW IF NOT EXISTS coenocount_densities AS
 SELECT experiment, pioreactor_unit, timestamp, cells_per_ml
 FROM coenocount_counts AS counted
-WHERE fit AND revision = (SELECT max(revision) FROM coenocount_counts WHERE id = counted.id);
+WHERE (fit OR unfit_reason = 'outdated')
+AND revision = (SELECT max(revision) FROM coenocount_counts WHERE id = counted.id);

@@ -99,8 +99,9 @@ class Controller:
             if before and reading.revision <= before.revision:
                 continue
             spent = bool(before and before.spent)
-            # Opening a sample for another loading casts no doubt on its number.
-            stands = reading.fit or (reading.unfit_reason == "open" and reading.status == "ok")
+            # Neither a dilution since, nor opening it for another loading, casts doubt on a number.
+            reopened = reading.unfit_reason == "open" and reading.status == "ok"
+            stands = reading.fit or reading.unfit_reason == "outdated" or reopened
             facts = (reading.sampled_at.timestamp(), reading.cells_per_ml if stands else None)
             journal.see(Seen(reading.id, reading.revision, *facts, spent or reading.fit))
             changed = before is not None and facts != (before.sampled_at, before.cells_per_ml)

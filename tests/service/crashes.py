@@ -21,7 +21,7 @@ from coenocount.service.client import SERVICE_LOST, NoService, connect
 from coenocount.service.instrument import Service
 from coenocount.simulator import Optics, make_load, photograph, typical_culture
 from coenocount.store import Store
-from tests.service.instrument import SETTINGS
+from tests.service.instrument import BROKER_AWAY
 from tests.telemetry.mosquitto import until
 
 LONGEST_LIFE_S = 0.8
@@ -47,7 +47,7 @@ def corner_photo(path, seed=0):
 
 def _start(folder):
     rig = ReplayRig([folder / "photo.jpg"])
-    return Service(SETTINGS, folder / "store", folder / "socket", rig, SystemClock())
+    return Service(BROKER_AWAY, folder / "store", folder / "socket", rig, SystemClock())
 
 
 def serve(folder):

@@ -1,5 +1,6 @@
 """A service on a quick rig, used through its socket."""
 
+import socket
 from contextlib import ExitStack
 
 import numpy as np
@@ -15,6 +16,11 @@ from coenocount.settings import Settings
 from tests.store.bench import ANY_SPACE, NO_WAIT
 
 SETTINGS = Settings(storage=ANY_SPACE, lab=NO_WAIT)
+_DEAF = socket.socket()
+_DEAF.bind(("127.0.0.1", 0))  # the port stays ours, and refuses connections
+BROKER_AWAY = Settings(
+    storage=ANY_SPACE, lab=NO_WAIT, mqtt={"host": "127.0.0.1", "port": _DEAF.getsockname()[1]}
+)
 
 
 class NoiseCamera:

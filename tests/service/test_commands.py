@@ -19,6 +19,7 @@ from coenocount.cli import app, times
 from coenocount.errors import UsageError
 from coenocount.store.database import FILE_NAME
 from tests.rig.helpers import refused
+from tests.service.instrument import BROKER_AWAY
 
 
 def run(*arguments, status=0, typed=None):
@@ -100,13 +101,14 @@ def test_a_slip_is_named_and_changes_nothing(
 def test_a_mistyped_photo_is_no_failed_count_but_a_damaged_one_is(instrument, saved_pair, tmp_path):
     sample, photo = new_sample("A"), tmp_path / "upper.jpg"
     run("loading", "import", sample, photo, status=3)
-    assert instrument.ops.monitor.status().outbox.waiting == 0
+    assert instrument.ops.samples.history()[0].verdict.status == "waiting"
     photo.write_bytes(saved_pair.photos[0].read_bytes()[:5000])
     assert "upper.jpg is truncated" in run("loading", "import", sample, photo, status=3).stdout
-    assert instrument.ops.monitor.status().outbox.waiting == 1
+    assert instrument.ops.samples.history()[0].verdict.status == "failed"
 
 
 def test_a_parked_message_is_shown_and_sent_again(instrument):
+    instrument.start(settings=BROKER_AWAY)
     instrument.photograph(instrument.open())
     instrument.store.outbox.park(instrument.store.outbox.pending()[0].id, "Not authorised")
     assert "0 waiting, 1 parked" in run("status").stdout

@@ -85,7 +85,7 @@ def test_a_count_that_met_a_full_disk_is_stored_once_there_is_room(instrument, m
     sample = instrument.open()
     with refused("disk-full"):
         instrument.photograph(sample)
-    assert instrument.ops.monitor.status().outbox.waiting == 0
+    assert instrument.ops.samples.get(sample).sample.loadings == ()
     database.rows("PRAGMA max_page_count = 100000")
     assert until(lambda: instrument.ops.samples.get(sample).verdict.result).cells == 400
     assert instrument.ops.monitor.verify() == []

@@ -33,7 +33,7 @@ def test_an_operator_takes_the_upper_view_then_the_lower(instrument):
     photos = instrument.store.photos.of(revision.sample.loadings[0].id)
     assert [photo.name for photo in photos] == ["upper.jpg", "lower.jpg"]
     status = ops.monitor.status()
-    assert (status.rig.activity, status.outbox.waiting) == ("idle", 1)
+    assert (status.rig.activity, status.outbox.waiting) == ("idle", 0)  # it has no broker
 
 
 @pytest.mark.parametrize("motorised", [False, True])

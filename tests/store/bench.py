@@ -36,10 +36,10 @@ class Bench:
         self.store.cultures.add("A", "obliquus")
         self.store.cultures.add("B", "obliquus")
 
-    def restart(self, lab=None):
+    def restart(self, lab=None, has_broker=True):
         self.store.close()
         self.policies = (lab or self.policies[0], self.policies[1])
-        self.store = Store(self.folder, self.clock, *self.policies)
+        self.store = Store(self.folder, self.clock, *self.policies, has_broker)
 
     def open(self, culture="A", **details):
         return self.store.samples.open(culture, **details).sample.id

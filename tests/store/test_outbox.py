@@ -31,3 +31,12 @@ def test_threads_lose_no_loading_of_one_sample(bench):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(bench.store.loadings.add_hand_count, [sample_id] * 20, [{4: 50}] * 20))
     assert [r.verdict.result.loadings for r in bench.drain()] == list(range(1, 21))
+
+
+def test_without_a_broker_only_what_amends_a_sent_count_waits(bench):
+    sent = bench.sample().sample.id
+    bench.drain()
+    bench.restart(has_broker=False)
+    bench.store.samples.void(bench.sample().sample.id)
+    retraction = bench.store.samples.void(sent)
+    assert bench.drain() == [retraction]

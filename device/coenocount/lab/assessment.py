@@ -36,7 +36,7 @@ _UNFIT = {
     code: Note(code, message, remedy)
     for code, message, remedy in (
         ("retracted", "The count was withdrawn.", "Do not use its earlier revisions."),
-        ("failed", "The count failed.", "Load the chamber again."),
+        ("failed", "The count failed.", "Photograph it again, or refill and restart the timer."),
         ("waiting", "Nothing has been counted yet.", "Load the chamber."),
         ("blank", "This is a blank.", "Count a sample of a culture."),
         ("simulator", "The count is simulated.", "Set trust_simulated to test a controller."),
@@ -44,8 +44,10 @@ _UNFIT = {
         ("hand", "It holds a hand count.", "Count a fresh sample with the camera."),
         ("clock", "The clock was not synchronised.", "Connect the rig to a time server."),
         ("open", "The sample is still open.", "Finish it."),
+        ("in-review", "It has corrections that are not published.", "Finish the review."),
         ("flagged", "The count is flagged.", "Review and accept it."),
         ("unproven", "The model is not proven for this strain.", "Review and accept the count."),
+        ("outdated", "The culture has been diluted since this was drawn.", "Draw a new sample."),
     )
 }
 
@@ -58,6 +60,7 @@ class Context:
     events: Sequence[CultureEvent] = ()
     blank_cells_per_ml: float = 0.0  # of the latest blank, in the chamber
     proven_models: Collection[str] = ()  # for the culture's strain
+    in_review: bool = False  # it has saved edits that are not in its tallies
 
 
 def assess(sample: Sample, context: Context, policy: LabPolicy) -> Verdict:
@@ -161,9 +164,14 @@ def _unfit_reason(
         return "clock"
     if sample.state != "finished":
         return "open"
-    if sample.accepted:
-        return None
-    if verdict.flags:
-        return "flagged"
-    proven = all(loading.model_version in context.proven_models for loading in sample.pooled)
-    return None if proven else "unproven"
+    if context.in_review:
+        return "in-review"
+    if not sample.accepted:
+        if verdict.flags:
+            return "flagged"
+        if any(loading.model_version not in context.proven_models for loading in sample.pooled):
+            return "unproven"
+    # Last, so that it means a sound count of the culture as it was.
+    if any(event.at >= sample.sampled_at and event.factor != 1 for event in context.events):
+        return "outdated"
+    return None

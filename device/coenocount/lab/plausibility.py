@@ -18,6 +18,7 @@ SPEEDING_UP = 0.5
 SLOWING_DOWN = 0.25
 BASELINE_LOADINGS = 5
 MIN_BASELINE_LOADINGS = 3
+DRYING_S = 1800.0  # past the settling time; assumed, not measured
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,12 @@ def blank_flag(result: Result, blank_cells_per_ml: float, policy: LabPolicy) -> 
 
 def settling_flag(settled_s: float | None, policy: LabPolicy) -> Note | None:
     """`settled_s` is None where no timer was started."""
+    if settled_s is not None and settled_s > policy.settling_s + DRYING_S:
+        return Note(
+            "stood-long",
+            f"The chamber was filled {settled_s / 60:.0f} minutes ago, and may have begun to dry.",
+            "Void this loading, fill the chamber again and start the timer.",
+        )
     if (settled_s or 0) >= policy.settling_s:
         return None
     if settled_s is None:

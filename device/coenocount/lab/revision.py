@@ -41,6 +41,11 @@ class Verdict:
     analysed_at: datetime | None
     model_versions: tuple[str, ...]
 
+    @property
+    def is_sound(self) -> bool:
+        """Fit, or it would be had the culture not been diluted since."""
+        return self.unfit is None or self.unfit.code == "outdated"
+
 
 @dataclass(frozen=True)
 class Revision:

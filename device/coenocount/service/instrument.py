@@ -59,7 +59,8 @@ class Service:
         with ExitStack() as parts:
             parts.enter_context(owning(folder))
             parts.enter_context(closing(rig))
-            self.store = parts.enter_context(Store(folder, clock, settings.lab, settings.storage))
+            store = Store(folder, clock, settings.lab, settings.storage, bool(settings.mqtt.host))
+            self.store = parts.enter_context(store)
             loop = parts.enter_context(closing(WorkingLoop(heartbeat)))
             self._link = None
             if settings.mqtt.host:

@@ -30,11 +30,12 @@ class Store:
         clock: Clock,
         lab: LabPolicy | None = None,
         storage: StoragePolicy | None = None,
+        has_broker: bool = True,
     ) -> None:
         self.folder = folder
         self.clock = clock
         self._database = Database(folder)
-        self.outbox = Outbox(self._database)
+        self.outbox = Outbox(self._database, has_broker)
         self.photos = Photos(self._database, clock, storage or StoragePolicy())
         ledger = Ledger(self._database, self.outbox, clock, lab or LabPolicy())
         analyses = Analyses(self._database, clock)

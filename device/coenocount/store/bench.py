@@ -1,6 +1,6 @@
 """A capture, and what the rig's earlier loadings say about it."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from statistics import median
 
 from pydantic import TypeAdapter
@@ -13,6 +13,7 @@ from coenocount.lab.same_slide import is_same_slide
 from coenocount.lab.sample import Sample, Source
 from coenocount.result import Count
 from coenocount.store.analyses import Analyses, centres_um
+from coenocount.store.codec import MOMENT
 from coenocount.store.ledger import Ledger
 
 RECENT_LOADINGS = 4  # of other samples; a chamber has two sides, and a bench a chamber or two
@@ -32,6 +33,14 @@ class Capture:
 
 
 CAPTURE = TypeAdapter(Capture)
+
+
+def as_retake(capture: Capture, first: Capture) -> Capture:
+    """A slide has been settling since before its first photos, whatever the timer says now."""
+    if first.source == "import":
+        return capture
+    stood_s = (first.settled_s or 0) + capture.moment.seconds_since(first.moment)
+    return replace(capture, settled_s=max(stood_s, capture.settled_s or 0))
 
 
 class Bench:
@@ -59,6 +68,15 @@ class Bench:
                 flags.append(plausibility.settling_flag(capture.settled_s, self._ledger.policy))
             flags.extend(self._drift(capture.source, count))
         return tuple(flag for flag in flags if flag)
+
+    def spend_timer(self, capture: Capture) -> None:
+        """A settled count uses the timer up. After early or refused photos it runs on."""
+        if capture.source == "import" or (capture.settled_s or 0) < self._ledger.policy.settling_s:
+            return
+        loaded = self._database.value("SELECT loaded FROM samples WHERE id = ?", capture.sample_id)
+        # One that was started after these photos is the next filling's.
+        if loaded and capture.moment.seconds_since(MOMENT.validate_json(loaded)) >= 0:
+            self._database.rows("UPDATE samples SET loaded = NULL WHERE id = ?", capture.sample_id)
 
     def _files(self, loading_id: str) -> set[str]:
         rows = self._database.rows("SELECT file FROM photos WHERE loading = ?", loading_id)

@@ -16,9 +16,11 @@ def context_of(database: Database, sample: Sample) -> Context:
         return Context()
     earlier = _earlier_points(database, sample)
     strain = strain_of(database, sample.culture)
+    since = earlier[0].at if earlier else sample.sampled_at
     return Context(
         earlier=earlier,
-        events=events_of(database, sample.culture, earlier[0].at.timestamp()) if earlier else (),
+        events=events_of(database, sample.culture, since.timestamp()),
+        in_review=bool(database.value("SELECT 1 FROM drafts WHERE sample = ?", sample.id)),
         blank_cells_per_ml=_latest_blank(database, sample),
         proven_models={
             loading.model_version

@@ -69,6 +69,7 @@ class Cultures:
                 *(name, kind, at.timestamp(), factor, note),
             )
             self._ledger.reassess_next(name, at.timestamp())
+            self._ledger.outdate_unsent(name)
         return CultureEvent(event_id, name, kind, at, factor, note)
 
     def void_event(self, event_id: int) -> None:

@@ -49,6 +49,11 @@ class Ledger:
     def assess(self, sample: Sample) -> Verdict:
         return assess(sample, context_of(self.database, sample), self.policy)
 
+    def preview(self, edited: Sample) -> Verdict:
+        """For a sample whose saved edits are in its tallies, but not yet published."""
+        context = replace(context_of(self.database, edited), in_review=False)
+        return assess(edited, context, self.policy)
+
     def revise(self, sample: Sample, cause: Cause, reason: str = "") -> Revision:
         before = self._point(sample.id)
         revision = self._append(sample, cause, reason)
@@ -73,10 +78,21 @@ class Ledger:
             if believed is not None:
                 return
 
+    def outdate_unsent(self, culture: str) -> None:
+        """A count that is still in the outbox must not reach a pump after a later dilution."""
+        newest = self.database.value(
+            "SELECT samples.id FROM outbox JOIN revisions ON revisions.id = revision "
+            "JOIN samples ON samples.id = sample WHERE samples.culture = ? "
+            "AND revision = head AND record ->> '$.verdict.fit' ORDER BY sampled_at DESC LIMIT 1",
+            culture,
+        )
+        if newest is not None and not self.assess(sample := self.head(newest).sample).fit:
+            self._append(sample, "reassessed", "")
+
     def _append(self, sample: Sample, cause: Cause, reason: str) -> Revision:
         self._index_proofs(sample)
         verdict = self.assess(sample)
-        if sample.accepted and cause != "accepted" and self._has_new_flag(sample, verdict):
+        if sample.accepted and cause != "accepted" and self._has_new_doubt(sample, verdict):
             sample = replace(sample, accepted=False)  # nobody has accepted this doubt
             verdict = self.assess(sample)
         number = self.database.value("SELECT next_number FROM samples WHERE id = ?", sample.id)
@@ -87,13 +103,7 @@ class Ledger:
             *(sample.id, number, REVISION.dump_json(revision).decode()),
         )
         self._index(revision, row)
-        # A blank is no news of a culture, and a sample without a loading has told nobody anything.
-        if sample.culture is not None and sample.loadings:
-            self.database.rows(
-                "INSERT INTO outbox (id, culture, revision) VALUES (?, ?, ?)",
-                *(f"{sample.id}.{number}", sample.culture, row),
-            )
-            self.database.after_commit(self._outbox.changed.set)
+        self._outbox.add(revision, row)
         return revision
 
     def _point(self, sample_id: str) -> set[tuple[str, float, float]]:
@@ -101,8 +111,13 @@ class Ledger:
         sql = "SELECT culture, sampled_at, cells_per_ml FROM samples WHERE id = ?"
         return {row for row in self.database.rows(sql, sample_id) if row[2] is not None}
 
-    def _has_new_flag(self, sample: Sample, verdict: Verdict) -> bool:
-        return not _codes(verdict) <= _codes(self.head(sample.id).verdict)
+    def _has_new_doubt(self, sample: Sample, verdict: Verdict) -> bool:
+        """To accept one implausible count is not to accept another number, or another flask."""
+        head = self.head(sample.id)
+        accepted = _codes(head.verdict)
+        if (sample.culture, sample.dilution) != (head.sample.culture, head.sample.dilution):
+            accepted.discard("implausible")
+        return not _codes(verdict) <= accepted
 
     def _index(self, revision: Revision, row: int) -> None:
         sample, result = revision.sample, revision.verdict.result

@@ -15,7 +15,7 @@ from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Loading, Sample, Source
 from coenocount.result import MAX_CELLS, Count
 from coenocount.store.analyses import Analyses
-from coenocount.store.bench import CAPTURE, Bench, Capture
+from coenocount.store.bench import CAPTURE, Bench, Capture, as_retake
 from coenocount.store.codec import MOMENT
 from coenocount.store.ledger import Ledger, find_loading, with_loading
 from coenocount.store.photos import PhotoFile, Photos
@@ -69,9 +69,6 @@ class Loadings:
             )
             self._database.rows("INSERT INTO unanalysed VALUES (?, ?, 0)", *ids)
             self._photos.add(capture.loading_id, photos)
-            # After photos that came too early the timer runs on, for the next try.
-            if source != "import" and (capture.settled_s or 0) >= self._ledger.policy.settling_s:
-                self._database.rows("UPDATE samples SET loaded = NULL WHERE id = ?", sample_id)
             return capture
 
     def capture(self, loading_id: str) -> Capture:
@@ -100,11 +97,12 @@ class Loadings:
             capture, sample, loading = self._take(loading_id)
             previous, analysis = loading.analysis, self._analyses.add(loading_id, count)
             if previous is None:
-                loading = replace(
-                    loading,
-                    slide=self._bench.slide(sample, loading_id, count),
-                    bench_flags=self._bench.flags(capture, count),
-                )
+                slide = self._bench.slide(sample, loading_id, count)
+                if slide != loading_id:
+                    capture = as_retake(capture, self.capture(slide))
+                flags = self._bench.flags(capture, count)
+                loading = replace(loading, slide=slide, bench_flags=flags)
+                self._bench.spend_timer(capture)
             else:
                 loading = self._carry_over(loading, previous, analysis, count)
             loading = self._analyses.tallied(replace(loading, reviewed=False), analysis, count)

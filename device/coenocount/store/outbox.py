@@ -32,9 +32,24 @@ class OutboxState:
 
 
 class Outbox:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, has_broker: bool) -> None:
         self._database = database
+        self._has_broker = has_broker
         self.changed = threading.Event()  # set when there may be more to send; the sender clears it
+
+    def add(self, revision: Revision, row: int) -> None:
+        """Within the transaction that stores it. With no broker, only what amends a sent count."""
+        sample = revision.sample
+        # A blank is no news of a culture, and a sample without a loading has told nobody anything.
+        if sample.culture is None or not sample.loadings:
+            return
+        sql = "UPDATE samples SET published = 1 WHERE id = ? AND (published OR ?) RETURNING 1"
+        if self._database.value(sql, sample.id, self._has_broker):
+            self._database.rows(
+                "INSERT INTO outbox (id, culture, revision) VALUES (?, ?, ?)",
+                *(f"{sample.id}.{revision.number}", sample.culture, row),
+            )
+            self._database.after_commit(self.changed.set)
 
     def pending(self, limit: int = 100) -> list[OutboxEntry]:
         """Oldest first. A parked row holds back its own culture, which so stays in order."""

@@ -142,7 +142,7 @@ class Reviews:
         edited = self._with_drafts(sample)
         return Review(
             count=_diluted(self._analyses.count(analysis), sample),
-            preview=self._ledger.assess(edited),
+            preview=self._ledger.preview(edited),
             undo_steps=len(done),
             redo_steps=len(undone),
             unpublished=find_loading(edited, loading.id) != loading,

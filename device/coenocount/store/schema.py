@@ -17,7 +17,8 @@ CREATE TABLE samples (
     seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, registered TEXT NOT NULL, loaded TEXT,
     next_number INTEGER NOT NULL DEFAULT 0, head INTEGER REFERENCES revisions,
     culture TEXT REFERENCES cultures, sampled_at REAL, state TEXT, simulated INTEGER,
-    cells_per_ml REAL, relative_error REAL, blank_cells_per_ml REAL
+    cells_per_ml REAL, relative_error REAL, blank_cells_per_ml REAL,
+    published INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX samples_by_culture ON samples (culture, sampled_at);
 CREATE INDEX samples_by_time ON samples (sampled_at);

@@ -43,8 +43,8 @@ def of_culture(topics: Topics, store: Store, culture: str) -> Retained:
     # Ids allow only letters, digits, - and _, and a tidied name could equal another.
     key = hashlib.sha256(culture.encode()).hexdigest()[:16]
     state_topic = f"{_node(topics)}/{key}/state"
-    fit = (each for each in store.samples.history(culture, limit=SEARCHED) if each.verdict.fit)
-    newest = next(fit, None)
+    history = store.samples.history(culture, limit=SEARCHED)
+    newest = next((each for each in history if each.verdict.is_sound), None)
     messages = {state_topic: CountRecord.of(newest, topics.rig).payload() if newest else b"{}"}
     shared = {
         "state_topic": state_topic,
