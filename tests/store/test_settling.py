@@ -21,7 +21,8 @@ def fill(bench, sample, wait_s):
 def test_the_timer_outlasts_refused_photos_but_not_a_count(bench, sample):
     fill(bench, sample, 240)
     bench.store.loadings.record_refusal(bench.capture(sample), Refusal("no-ruling", "None."))
-    assert bench.store.samples.worklist()[0].settling_left_s == 0
+    [item] = bench.store.samples.worklist()
+    assert (item.settling_left_s, item.photographed) == (0, True)
     assert bench.load(sample).verdict.status == "ok"
     assert codes(bench.load(sample).verdict.flags) == ["untimed"]
 
@@ -46,7 +47,8 @@ def test_a_late_analysis_leaves_the_next_fillings_timer(bench, sample):
     bench.clock.advance(60)
     fill(bench, sample, 40)
     bench.store.loadings.record_count(saved, scattered(bench.rng))
-    assert bench.store.samples.worklist()[0].settling_left_s == 200
+    [item] = bench.store.samples.worklist()
+    assert (item.settling_left_s, item.photographed) == (200, False)
 
 
 def test_a_forgotten_timer_vouches_for_nothing(bench, sample):

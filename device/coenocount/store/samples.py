@@ -21,6 +21,7 @@ class WorkItem:
     revision: Revision
     settling_left_s: float | None  # 0 once settled; None while no filled chamber is waiting
     in_review: bool  # it has saved edits that are not yet published
+    photographed: bool = False  # since the timer started: a retake may follow, or a new filling
 
 
 class Samples:
@@ -143,10 +144,7 @@ class Samples:
             "  UNION SELECT seq FROM drafts JOIN samples ON samples.id = sample"
             ") ORDER BY seq"
         )
-        return [
-            WorkItem(REVISION.validate_json(record), self._left_s(loaded), bool(in_review))
-            for record, loaded, in_review in rows
-        ]
+        return [self._work_item(*row) for row in rows]
 
     def history(
         self,
@@ -171,11 +169,18 @@ class Samples:
         with in_bulk():
             return [REVISION.validate_json(record) for (record,) in rows]
 
-    def _left_s(self, loaded: str | None) -> float | None:
+    def _work_item(self, record: str, loaded: str | None, in_review: int) -> WorkItem:
+        revision = REVISION.validate_json(record)
         if loaded is None:
-            return None
-        settled_s = self._ledger.clock.now().seconds_since(MOMENT.validate_json(loaded))
-        return max(0.0, self._ledger.policy.settling_s - max(0.0, settled_s))
+            return WorkItem(revision, None, bool(in_review))
+        filled = MOMENT.validate_json(loaded)
+        settled_s = max(0.0, self._ledger.clock.now().seconds_since(filled))
+        photographed = any(
+            each.source != "hand" and each.captured_at > filled.utc
+            for each in revision.sample.loadings
+        )
+        left_s = max(0.0, self._ledger.policy.settling_s - settled_s)
+        return WorkItem(revision, left_s, bool(in_review), photographed)
 
     def _clock_state(self, now: Moment) -> ClockState:
         """Only the first sample after a jump is doubted, so the rig recovers by itself."""
