@@ -1,13 +1,10 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from coenocount.errors import UsageError
-from coenocount.files import check_output, printable, write_whole
+from coenocount.files import printable, write_whole
+from coenocount_training.cli.outputs import Output, check_model_path
 from coenocount_training.cli.recipe_options import RECIPE_HELP, Label, Source, parse_recipe
-
-Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The ONNX file to write.")]
 
 
 def fit(
@@ -34,9 +31,3 @@ def fit(
         f"Wrote {printable(output)}: {len(fitted.classes_)} classes, from {len(table.labels)} "
         "examples. It answers as scikit-learn does. `compare` measures its accuracy."
     )
-
-
-def check_model_path(output: Path, *inputs: Path) -> None:
-    check_output(output, inputs)
-    if output.suffix.lower() != ".onnx":
-        raise UsageError(f"{printable(output)} is not a model's name. End it in .onnx.")

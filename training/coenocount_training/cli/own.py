@@ -1,13 +1,19 @@
 """`own`: a model for the lab's own strain."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from coenocount.cli.options import Profile
-from coenocount.errors import UsageError
+from coenocount.errors import Refusal, UsageError
 from coenocount.files import check_output, printable, write_whole
+from coenocount_training.cli.outputs import Output, check_model_path
+
+if TYPE_CHECKING:
+    from coenocount_training.own.comparison import Comparison
+
+SHIPPED = "shipped"
 
 
 def own(
@@ -18,13 +24,11 @@ def own(
             help="An exported training set (.zip), a folder of class folders, or a CSV table.",
         ),
     ],
-    out: Annotated[
-        Path, Option(metavar="FILE.onnx", help="The card (.md) and report (.html) go beside it.")
-    ],
+    output: Output,
     profile: Profile = "scenedesmus",
     current: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="The model to compare with, if not the shipped one."),
+        str | None,
+        Option(metavar="FILE", help=f"The model in service, or the word {SHIPPED}."),
     ] = None,
     um_per_px: Annotated[
         float | None, Option(metavar="X", help="The scale of the pictures in class folders.")
@@ -36,32 +40,58 @@ def own(
         Path | None, Option(metavar="FILE.csv", help="Also write the objects' descriptors.")
     ] = None,
     seed: Annotated[int, Option(metavar="N", min=0, help="Of the simulated scenes.")] = 0,
+    anyway: Annotated[
+        bool, Option("--anyway", help="Write the model even if it is not shown to be better.")
+    ] = False,
 ) -> None:
-    """Fit a model to your own strain, and test it against the current one."""
-    from coenocount.cli.display import console, plain_table
+    """Fit a model to your own strain.
+
+    It is written only if it beats the current one. Its report (.html) and card (.md) go beside it.
+    """
+    check_model_path(output)
+    if output.exists():
+        raise UsageError(
+            f"{printable(output)} exists. Choose another name, and if that model is in service, "
+            "give it as --current."
+        )
+    report = output.with_suffix(".html")
+    for path in filter(None, (output.with_suffix(".md"), report, save_table)):
+        check_output(path, sources)
+    if save_table and save_table.suffix.lower() != ".csv":
+        raise UsageError(f"{printable(save_table)} is not a table's name. End it in .csv.")
+
     from coenocount.models import load_model
     from coenocount.spreadsheet import ENCODING
     from coenocount_training.own.model import train_own_model
     from coenocount_training.own.sources import read_sources
     from coenocount_training.own.table import descriptors_csv
 
-    if out.suffix != ".onnx":
-        raise UsageError(f"--out must end in .onnx, and {printable(out)} does not.")
-    report = out.with_suffix(".html")
-    for path in filter(None, (out, out.with_suffix(".md"), report, save_table)):
-        check_output(path, [*sources, *filter(None, [current])])
-    model = load_model(profile, current)
-    specimens = read_sources(sources, model, um_per_px)
+    model = load_model(profile, None if current == SHIPPED else current)
+    specimens = read_sources(sources, model, um_per_px, assumed=current is None)
     if save_table:
         write_whole(save_table, descriptors_csv(specimens).encode(ENCODING))
-    result = train_own_model(out, specimens, model, scenes, seed)
+    comparison = train_own_model(output, specimens, model, scenes, seed, anyway)
 
-    table = plain_table(f"{result.scores.objects} objects", "right", "cells wrong", "total")
-    for name, scores in (("current model", result.current), ("new model", result.scores)):
+    _show(comparison, model.version)
+    if um_per_px:
+        print(f"At this scale a cell is about {specimens.cell_length_um:.0f} µm long. Check that.")
+    if specimens.not_found:
+        print(f"Left out: {specimens.not_found} labelled organisms that no outline fits.")
+    print(*comparison.objections, f"The report is {printable(report)}.", sep="\n")
+    if comparison.objections and not anyway:
+        raise Refusal("not-better", "No model was written. Keep the current one.")
+    print(f"Wrote {printable(output)}. Use it with --model, or set counting.model.")
+
+
+def _show(comparison: "Comparison", current_version: str) -> None:
+    from coenocount.cli.display import console, plain_table
+
+    title = f"{len(comparison.truth)} objects"
+    table = plain_table(title, "Classed right", "Cells miscounted", "Error of the total")
+    for name, scores in (
+        (current_version, comparison.current.scores),
+        ("new model", comparison.new.scores),
+    ):
         figures = f"{scores.right:.1%}", f"{scores.cell_error:.1%}", f"{scores.cell_bias:+.1%}"
         table.add_row(name, *figures)
     console().print(table)
-    if specimens.not_found:
-        print(f"No object was outlined at {specimens.not_found} labelled places.")
-    use = f"Use it with --model {printable(out)}" if result.better else "Keep the current model"
-    print(f"{use}. The report is {printable(report)}.")

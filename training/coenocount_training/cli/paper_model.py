@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from coenocount.files import printable, write_whole
-from coenocount_training.cli.fit import Output, check_model_path
+from coenocount_training.cli.outputs import Output, check_model_path
 from coenocount_training.cli.recipe_options import RECIPE_HELP, parse_recipe
 
 SHIPPED_RECIPE = "scenedesmus-paper,scaling=weighted,classifier=svm"

@@ -1,8 +1,6 @@
 """Fit to the lab's objects, and test on samples that no step of the fitting has seen."""
 
 from dataclasses import dataclass
-from functools import partial
-from itertools import product
 
 import numpy as np
 from sklearn.model_selection import GroupKFold
@@ -17,92 +15,61 @@ from coenocount_training.svm import fit_classifier, verdicts
 
 MIN_SAMPLES = 3
 MIN_OBJECTS = 30
-OUTER_FOLDS, INNER_FOLDS = 5, 2
+FOLDS = 5
 
 _MAX_OWN_ROWS = 8000  # the SVM's time grows with the square of its rows
-_COSTS = (1.0, 5.0)
-_SIMULATED_SHARES = (1.0, 0.25)  # simulated objects can contradict an unusual strain
-
-
-@dataclass(frozen=True)
-class Setting:
-    cost: float
-    simulated_share: float
-
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    classifier: Pipeline
-    fitted_to: Examples
-    setting: Setting
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    fitted: Fitted  # to every sample
+    classifier: Pipeline  # fitted to every sample
+    fitted_to: Examples
     labels: Ints  # for each object, by a model that was fitted without its sample
     probabilities: Floats
 
 
-def fit_and_test(own: Specimens, simulated: Examples | None) -> Outcome:
-    _check(own)
-    everything = np.ones(len(own.examples), bool)
-    folds = _folds(own, everything, OUTER_FOLDS)
-    parts = [everything, *(kept for kept, _ in folds)]
-    final, *others = run_all(partial(_tuned, own, simulated), parts, "Fitting and testing")
-    labels, probabilities = np.empty(len(own.names), object), np.empty(len(own.names))
-    for fitted, (_, tested) in zip(others, folds, strict=True):
-        numbers, features = own.numbers[tested], own.examples.features[tested]
-        labels[numbers], probabilities[numbers] = verdicts(fitted.classifier, features)
-    return Outcome(final, labels.astype(str), probabilities)
-
-
-def _check(own: Specimens) -> None:
+def check_enough(own: Specimens) -> None:
     if len(own.names) < MIN_OBJECTS:
         raise UsageError(
-            f"Only {len(own.names)} labelled objects were found, and {MIN_OBJECTS} are needed. "
-            "Review more, or check the scale of the pictures."
+            f"Only {len(own.names)} different labelled objects were found, and {MIN_OBJECTS} are "
+            "needed. Review more, or check the scale of the pictures."
         )
     if (samples := len(np.unique(own.examples.samples))) < MIN_SAMPLES:
         raise UsageError(
-            f"The objects come from {samples} named sample(s), and a fair test needs "
-            f"{MIN_SAMPLES}. Add samples, or name them: in a table's sample column, or as "
-            "subfolders of each class folder."
+            f"A fair test needs objects from {MIN_SAMPLES} samples, and these are from {samples}. "
+            "Add samples, or name them: in a table's sample column, or as subfolders of each "
+            "class folder."
         )
+    if len(organisms := own.objects.organisms) < MIN_OBJECTS / 2:
+        raise UsageError(f"Only {len(organisms)} objects are the culture's own. Add coenobia.")
 
 
-def _folds(own: Specimens, among: Mask, count: int) -> list[tuple[Mask, Ints]]:
-    """The rows to fit to, and the rows of other samples to test on."""
-    samples, rows = own.examples.samples, own.first_rows[among[own.first_rows]]
-    splitter = GroupKFold(min(count, len(np.unique(samples[rows]))))
-    tests = [rows[tested] for _, tested in splitter.split(rows, groups=samples[rows])]
-    return [(among & ~np.isin(samples, samples[tested]), tested) for tested in tests]
+def fit_and_test(own: Specimens, simulated: Examples | None) -> Outcome:
+    objects, samples = own.objects, own.examples.samples
+    splitter = GroupKFold(min(FOLDS, len(np.unique(samples))))
+    tests = [tested for _, tested in splitter.split(objects.labels, groups=objects.samples)]
+    kept = [np.ones(len(samples), bool), *(~np.isin(samples, objects.samples[t]) for t in tests)]
+    parts = [_rows_to_fit(own, among, simulated) for among in kept]
+    final, *others = run_all(_fit, parts, "Fitting and testing")
+    labels, probabilities = np.empty(len(objects), object), np.empty(len(objects))
+    for classifier, tested in zip(others, tests, strict=True):
+        labels[tested], probabilities[tested] = verdicts(classifier, objects.features[tested])
+    # The limit of novelty is set by comparing the two halves of these rows.
+    shuffled = parts[0][np.random.default_rng(0).permutation(len(parts[0]))]
+    return Outcome(final, shuffled, labels.astype(str), probabilities)
 
 
-def _tuned(own: Specimens, simulated: Examples | None, among: Mask) -> Fitted:
-    folds = _folds(own, among, INNER_FOLDS)
-
-    def right(setting: Setting) -> int:
-        hits = 0
-        for kept, tested in folds:
-            classifier, truth = _fit(own, simulated, kept, setting).classifier, own.examples[tested]
-            hits += (classifier.predict(truth.features) == truth.labels).sum()
-        return hits
-
-    shares = _SIMULATED_SHARES if simulated else (0.0,)
-    settings = [Setting(cost, share) for share, cost in product(shares, _COSTS)]
-    return _fit(own, simulated, among, max(settings, key=right))
-
-
-def _fit(own: Specimens, simulated: Examples | None, among: Mask, setting: Setting) -> Fitted:
+def _rows_to_fit(own: Specimens, among: Mask, simulated: Examples | None) -> Examples:
     rows = np.flatnonzero(among)
     views = rows - own.first_rows[own.numbers[rows]]  # turned copies are the first to be dropped
     order = np.lexsort((np.random.default_rng(0).random(len(rows)), views))
     examples = own.examples[np.sort(rows[order[:_MAX_OWN_ROWS]])]
     if simulated:
-        extra = simulated[np.arange(round(setting.simulated_share * len(simulated)))]
-        examples = Examples.joined([examples, extra])
+        examples = Examples.joined([examples, simulated])
     if len(np.unique(examples.labels)) < 2:
         raise UsageError("Some samples hold one class only. Add objects, or simulated scenes.")
-    classifier = fit_classifier(examples.features, examples.labels, examples.samples, setting.cost)
-    return Fitted(classifier, examples, setting)
+    return examples
+
+
+def _fit(examples: Examples) -> Pipeline:
+    return fit_classifier(examples.features, examples.labels, examples.samples)

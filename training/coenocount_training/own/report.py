@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
-from coenocount.vision.objects.classes import numbers_of
-from coenocount.vision.objects.features import expected_cells
 from coenocount_training.card import TEMPLATES, Card
+from coenocount_training.own.comparison import Comparison, cells_in
 from coenocount_training.own.fitting import Outcome
 from coenocount_training.own.labels import class_name
 from coenocount_training.own.specimens import Specimens
-from coenocount_training.scores import Scores, in_class_order
+from coenocount_training.scores import in_class_order
 
 _MISTAKES_SHOWN = 36
 
@@ -26,22 +25,18 @@ class Mistake:
     probability: float
 
 
-@dataclass(frozen=True)
-class Comparison:
-    version: str
-    current_version: str
-    scores: Scores
-    current: Scores
-
-    @property
-    def better(self) -> bool:
-        return self.scores.cell_error < self.current.cell_error
-
-
-def report_html(own: Specimens, outcome: Outcome, card: Card, comparison: Comparison) -> str:
-    truth = own.examples[own.first_rows]
+def report_html(
+    own: Specimens,
+    outcome: Outcome,
+    card: Card,
+    comparison: Comparison,
+    version: str | None,
+    current_version: str,
+) -> str:
+    """`version` is None if no model was written."""
+    truth = own.objects
     classes = in_class_order(np.concatenate([truth.labels, outcome.labels]))
-    cells = numbers_of(outcome.labels, expected_cells(truth.features))[0]
+    cells = cells_in(truth, outcome.labels)
     harm = (np.abs(cells - truth.cells) + 0.5) * outcome.probabilities
     wrong = np.flatnonzero(outcome.labels != truth.labels)
     mistakes = [
@@ -56,6 +51,8 @@ def report_html(own: Specimens, outcome: Outcome, card: Card, comparison: Compar
     ]
     return TEMPLATES.get_template("own-model.html").render(
         card=card,
+        version=version,
+        current_version=current_version,
         comparison=comparison,
         classes=classes,
         confusion=confusion_matrix(truth.labels, outcome.labels, labels=classes).tolist(),

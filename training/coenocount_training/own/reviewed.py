@@ -9,29 +9,47 @@ import numpy as np
 
 from coenocount.counting.records import CountedObject
 from coenocount.errors import UsageError
+from coenocount.files import printable
 from coenocount.lab.edits import MERGED
 from coenocount.photos import read_photo
 from coenocount.reports.training_set import ReviewedLoading, read_training_set
 from coenocount.vision.flatten import flatten
-from coenocount.vision.objects.model import CLUMP, DEBRIS, FOREIGN, open_finder
+from coenocount.vision.objects import Model
+from coenocount.vision.objects.model import CLUMP, DEBRIS, FOREIGN
 from coenocount.vision.ruling import find_ruling
 from coenocount_training.examples import coenobium_class
-from coenocount_training.own.specimens import Mark, Specimens, describe_marks, picture_at
+from coenocount_training.own.specimens import (
+    Mark,
+    Specimens,
+    describe_marks,
+    finder_of,
+    picture_at,
+    positions_for,
+)
 from coenocount_training.progress import run_all
 
 _FRAGMENT_REACH_UM = 30.0
 _PICTURE_UM = 60.0
 
 
-def read_reviewed(path: Path, profile: str, finder_onnx: bytes) -> list[Specimens]:
+def read_reviewed(path: Path, current: Model, assumed: bool) -> list[Specimens]:
+    name, profile = printable(path), current.profile
     loadings = [each for each in read_training_set(path) if each.count.profile == profile]
     if not loadings:
-        raise UsageError(f"{path.name} holds no loading that was counted as {profile}.")
-    return run_all(partial(_specimens, finder_onnx), loadings, f"Reading {path.name}")
+        raise UsageError(f"{name} holds no loading that was counted as {profile}. Check --profile.")
+    # A model that beats the shipped one may still be worse than the lab's last.
+    if assumed and (latest := loadings[-1].count.model_version) != current.version:
+        raise UsageError(
+            f"The latest loading in {name} was counted by {printable(latest)}, not by the shipped "
+            "model. Name the model that is in service: --current FILE, or --current shipped."
+        )
+    positions = positions_for(sum(len(each.count.counted) for each in loadings))
+    work = partial(_specimens, current.finder.onnx, positions)
+    return run_all(work, loadings, "Reading loadings")
 
 
-def _specimens(finder_onnx: bytes, loading: ReviewedLoading) -> Specimens:
-    finder, entry, parts = open_finder(finder_onnx), loading.entry, []
+def _specimens(finder_onnx: bytes, positions: int, loading: ReviewedLoading) -> Specimens:
+    finder, entry, parts = finder_of(finder_onnx), loading.entry, []
     judged = list(_judged(loading.count.counted))
     with TemporaryDirectory() as folder:
         for index, content in enumerate(loading.photos):
@@ -51,7 +69,8 @@ def _specimens(finder_onnx: bytes, loading: ReviewedLoading) -> Specimens:
                 for item in judged
                 if item.field == index
             ]
-            parts.append(describe_marks(flatten(grey, ruling), marks, entry.sample, finder))
+            flat = flatten(grey, ruling)
+            parts.append(describe_marks(flat, marks, entry.sample, finder, positions))
     return Specimens.joined(parts)
 
 

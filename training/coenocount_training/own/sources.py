@@ -12,17 +12,20 @@ from coenocount_training.own.specimens import Specimens
 from coenocount_training.own.table import read_descriptors
 
 
-def read_sources(paths: Sequence[Path], model: Model, um_per_px: float | None) -> Specimens:
+def read_sources(
+    paths: Sequence[Path], current: Model, um_per_px: float | None, assumed: bool = False
+) -> Specimens:
+    """`assumed`: nobody has said that `current` is the model in service."""
     parts = []
-    for path in dict.fromkeys(paths):
+    for path in paths:
         if path.is_dir():
             if um_per_px is None:
                 raise UsageError(
                     f"Give the scale of the pictures in {printable(path)}: --um-per-px."
                 )
-            parts += read_crops(path, um_per_px, model.finder.onnx)
+            parts += read_crops(path, um_per_px, current.finder.onnx)
         elif path.suffix.lower() == ".zip":
-            parts += read_reviewed(path, model.profile, model.finder.onnx)
+            parts += read_reviewed(path, current, assumed)
         else:
             parts.append(read_descriptors(path))
-    return Specimens.joined(parts)
+    return Specimens.joined(parts).without_copies()

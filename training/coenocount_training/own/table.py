@@ -35,7 +35,7 @@ def read_descriptors(path: Path) -> Specimens:
 
 
 def descriptors_csv(specimens: Specimens) -> str:
-    objects = specimens.examples[specimens.first_rows]
+    objects = specimens.objects
     classes = map(class_name, objects.labels.tolist(), objects.cells.tolist())
     rows = zip(objects.samples.tolist(), classes, objects.features.tolist(), strict=True)
     return to_csv(
