@@ -145,11 +145,15 @@ def test_a_store_too_damaged_to_start_is_restored_without_the_service(instrument
     assert instrument.ops.samples.history() == [kept]
 
 
-def test_the_doctor_finds_a_damaged_photo(instrument):
+def test_the_doctor_finds_a_damaged_photo_and_a_backup_mends_it_alone(instrument, tmp_path):
     loading = instrument.photograph(instrument.open()).sample.loadings[0]
+    run("backup", backup := tmp_path / "backup.zip")
     instrument.store.photos.of(loading.id)[0].path.write_bytes(b"rot")
     checks = json.loads(run("doctor", "--store", "--json", status=3).stdout)["checks"]
     assert [check["name"] for check in checks if check["status"] == "failed"] == ["store"]
+    later = instrument.photograph(instrument.open())
+    assert "Photos restored: 1." in run("restore", "--photos", backup).stdout
+    assert (instrument.ops.monitor.verify(), instrument.ops.samples.history()[0]) == ([], later)
 
 
 def test_the_doctor_tells_why_no_service_runs(stopped, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """A store with a simulated clock, and counts of known content to put in it."""
 
+import io
 from dataclasses import replace
 
 import numpy as np
@@ -60,6 +61,10 @@ class Bench:
     def prove_model(self, source="camera"):
         for _ in range(3):
             self.store.reviews.accept(self.sample(culture="B", source=source).sample.id)
+
+    def backup(self, **extras):
+        self.store.backup(file := io.BytesIO(), **extras)
+        return file
 
     def drain(self):
         """The revisions that a broker would get."""

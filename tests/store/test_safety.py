@@ -5,10 +5,10 @@ import sqlite3
 import threading
 import uuid
 import zipfile
-from contextlib import closing
 
 import pytest
 
+from coenocount.clock import SimulatedClock
 from coenocount.errors import UsageError
 from coenocount.lab.edits import SetObject
 from coenocount.lab.policy import StoragePolicy
@@ -18,32 +18,23 @@ from coenocount.store.photos import PhotoFile
 from coenocount.store.rescue import rescue
 from coenocount.store.schema import MIGRATIONS
 from tests.rig.helpers import refused
-from tests.store.bench import HOUR_S, Bench
+from tests.store.bench import HOUR_S, NO_WAIT, Bench
 
 DAY_S = 24 * HOUR_S
-
-
-def backup_of(bench, **extras):
-    file = io.BytesIO()
-    bench.store.backup(file, **extras)
-    return file
-
-
-def ask(path, sql):
-    with closing(sqlite3.connect(path)) as connection:
-        return connection.execute(sql).fetchone()[0]
 
 
 def test_a_migration_takes_a_snapshot_and_the_older_program_then_refuses_the_store(tmp_path):
     with Bench(tmp_path).store:
         pass
     Database(tmp_path, (*MIGRATIONS, "DELETE FROM cultures")).close()
-    snapshot = tmp_path / f"snapshots/version-{len(MIGRATIONS)}-1.sqlite"
-    assert ask(snapshot, "SELECT count(*) FROM cultures") == 2
     before = (tmp_path / FILE_NAME).read_bytes()
     with refused("store-newer"):
         Database(tmp_path)
     assert (tmp_path / FILE_NAME).read_bytes() == before
+    with (tmp_path / f"snapshots/version-{len(MIGRATIONS)}-1.zip").open("rb") as snapshot:
+        rescue(tmp_path, snapshot, SimulatedClock(), NO_WAIT)
+    with Store(tmp_path, SimulatedClock()) as store:
+        assert len(store.cultures.all()) == 2
 
 
 def test_a_migration_that_fails_changes_nothing(bench):
@@ -76,7 +67,8 @@ def test_a_backup_brings_everything_to_a_new_card(bench, tmp_path):
     bench.store.reviews.edit(*loading, [SetObject(0, 8)])
     (settings := tmp_path / "mine.toml").write_text("[lamp]\npin = 17\n")
     (model := tmp_path / "mine.onnx").write_bytes(b"weights")
-    restored = rescue(tmp_path / "new", backup_of(bench, settings=settings, models=[model]))
+    backup = bench.backup(settings=settings, models=[model])
+    restored = rescue(tmp_path / "new", backup, bench.clock, NO_WAIT)
     assert restored.settings.read_text() == settings.read_text()
     assert [path.read_bytes() for path in restored.models] == [b"weights"]
     with Store(tmp_path / "new", bench.clock) as store:
@@ -89,26 +81,16 @@ def test_a_backup_brings_everything_to_a_new_card(bench, tmp_path):
 def test_backups_taken_while_counting_goes_on_are_whole(bench, tmp_path):
     counting = threading.Thread(target=lambda: [bench.sample(10) for _ in range(20)])
     counting.start()
-    backups = [backup_of(bench) for _ in range(4)]
+    backups = [bench.backup() for _ in range(4)]
     counting.join()
     for number, backup in enumerate(backups):
-        assert rescue(tmp_path / str(number), backup).contents.missing_photos == 0
-
-
-def test_a_restore_keeps_a_snapshot_and_reuses_no_revision_number(bench):
-    sample = bench.sample().sample.id
-    backup = backup_of(bench)
-    published = bench.store.samples.correct(sample, note="later")
-    bench.sample()
-    restored = bench.store.restore(backup)
-    assert ask(restored.snapshot, "SELECT count(*) FROM samples") == 2
-    assert [revision.sample.note for revision in bench.store.samples.history()] == [""]
-    assert bench.store.samples.void(sample).number > published.number
+        restored = rescue(tmp_path / str(number), backup, bench.clock, NO_WAIT)
+        assert restored.contents.missing_photos == 0
 
 
 @pytest.mark.parametrize("damage", ["cut", "flipped", "other zip", "no database"])
 def test_a_damaged_backup_changes_nothing(bench, damage):
-    content, file = bytearray(backup_of(bench).getvalue()), io.BytesIO()
+    content, file = bytearray(bench.backup().getvalue()), io.BytesIO()
     kept = bench.sample()
     if damage == "cut":
         file.write(content[:-30])
@@ -126,7 +108,7 @@ def test_a_damaged_backup_changes_nothing(bench, damage):
 def test_no_name_in_a_backup_or_an_import_leaves_the_stores_folder(bench, tmp_path):
     photo = PhotoFile("../../outside.jpg", b"pixels")
     bench.store.loadings.save_photos(bench.open(), [photo], "import")
-    backup = backup_of(bench)
+    backup = bench.backup()
     with zipfile.ZipFile(backup, "a") as archive:
         for name in ("photos/../../outside", "models/../../outside", "../outside"):
             archive.writestr(name, "text")

@@ -2,12 +2,15 @@ import os
 import sys
 from codecs import BOM_UTF8
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
 from typer import Argument, Option, confirm
 
 from coenocount.cli import remote
 from coenocount.errors import UsageError
+
+if TYPE_CHECKING:
+    from coenocount.store.backup import Restored
 
 Form = Literal["csv", "loadings-csv", "json", "training-set"]
 FORMS: dict[str, Form] = {".json": "json", ".zip": "training-set"}
@@ -75,26 +78,46 @@ def backup(path: Annotated[Path, Argument(metavar="FILE.zip", readable=False)]) 
 
 def restore(
     path: Annotated[Path, Argument(metavar="FILE.zip", readable=False)],
+    photos: Annotated[
+        bool, Option("--photos", help="Only photos that are missing or damaged. No record changes.")
+    ] = False,
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Go back to a backup. The present records are set aside."""
-    from coenocount.service import places
     from coenocount.service.client import NoService
-    from coenocount.store.rescue import rescue
 
+    archive = remote.service().archive
     with remote.input_file(path) as file:
+        if photos:
+            print(f"Photos restored: {archive.restore_photos(file)}.")
+            return
         if not yes:
-            confirm("Samples counted since this backup will leave the records. Go on?", abort=True)
+            confirm("Samples counted since this backup will be retracted. Go on?", abort=True)
         try:
-            restored = remote.service().archive.restore(file)
+            restored = archive.restore(file)
         except NoService:
-            folder = places.records_folder()
-            _become_owner(folder)
-            restored = rescue(folder, file)
+            restored = _rescue(file)
+    since = restored.superseded
     print(f"Restored samples: {restored.contents.samples}, photos: {restored.contents.photos}.")
+    if since.retracted:
+        print(f"Counted since the backup, and retracted: {since.retracted}.")
+    if since.reopened:
+        print(f"Changed since, and open again: {since.reopened}. See `coenocount sample list`.")
     print(f"The records as they were: {restored.snapshot}")
     for file_path in filter(None, (restored.settings, *restored.models)):
         print(f"Restored, but not put to use: {file_path}")
+
+
+def _rescue(file: BinaryIO) -> "Restored":
+    from coenocount.clock import SystemClock
+    from coenocount.service import places
+    from coenocount.settings import load_settings
+    from coenocount.store.rescue import rescue
+
+    folder, policy = places.records_folder(), load_settings().lab
+    _become_owner(folder)
+    print(f"No service runs, so the records in {folder} are restored directly.")
+    return rescue(folder, file, SystemClock(), policy)
 
 
 def _become_owner(folder: Path) -> None:

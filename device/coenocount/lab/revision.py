@@ -23,6 +23,7 @@ Cause = Literal[
     "voided",
     "moved",
     "reassessed",
+    "restored",
 ]
 
 

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from coenocount.reports.export import Format, export
 from coenocount.reports.training_set import TrainingSetSize, write_training_set
 from coenocount.store import Store
-from coenocount.store.backup import Contents, Restored
+from coenocount.store.backup import Contents, Restored, restore_photos
 
 
 class ArchiveOperations:
@@ -46,3 +46,7 @@ class ArchiveOperations:
 
     def restore(self, file: BinaryIO) -> Restored:
         return self._store.restore(file)
+
+    def restore_photos(self, file: BinaryIO) -> int:
+        """Only those that are missing or damaged. No record changes."""
+        return restore_photos(self._store.folder, file)

@@ -28,7 +28,8 @@ def _check_store(operations: Operations) -> Check:
     if not (problems := operations.monitor.verify()):
         return Check("store", "ok", "The records and every photo are intact.")
     found = " ".join(problems[:MAX_PROBLEMS])
-    return Check("store", "failed", f"{found} Faults: {len(problems)}. Restore a backup.")
+    remedy = "`coenocount restore --photos` mends photos; damaged records need a whole restore."
+    return Check("store", "failed", f"{found} Faults: {len(problems)}. {remedy}")
 
 
 def _without_service() -> list[Check]:

@@ -37,7 +37,8 @@ class Store:
         self._database = Database(folder)
         self.outbox = Outbox(self._database, has_broker)
         self.photos = Photos(self._database, clock, storage or StoragePolicy())
-        ledger = Ledger(self._database, self.outbox, clock, lab or LabPolicy())
+        self._policy = lab or LabPolicy()
+        ledger = Ledger(self._database, self.outbox, clock, self._policy)
         analyses = Analyses(self._database, clock)
         self.cultures = Cultures(ledger)
         self.samples = Samples(ledger, self.cultures)
@@ -52,7 +53,7 @@ class Store:
 
     def restore(self, file: IO[bytes]) -> Restored:
         """Go back to the records of a backup, keeping a snapshot of the present ones."""
-        restored = restore_backup(self._database, file)
+        restored = restore_backup(self._database, file, self.clock, self._policy)
         self.outbox.changed.set()
         return restored
 

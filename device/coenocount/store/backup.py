@@ -10,17 +10,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from coenocount.clock import Clock
 from coenocount.errors import Refusal, UsageError
 from coenocount.files import DRAFT, printable
+from coenocount.lab.policy import LabPolicy
 from coenocount.store import photos
 from coenocount.store.database import FILE_NAME, Database, copy_database
 from coenocount.store.faults import disk_faults
+from coenocount.store.ledger import Ledger
+from coenocount.store.outbox import Outbox
+from coenocount.store.supersede import Present, Superseded, supersede
 
 MODELS = "models"
 SETTINGS = "settings.toml"
 RESTORED_SETTINGS = "restored-settings.toml"
-# Subscribers may have seen revisions made after the backup, and ignore a number that they know.
-REVISION_GAP = 1000
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Contents:
 @dataclass(frozen=True)
 class Restored:
     contents: Contents
+    superseded: Superseded
     snapshot: Path  # the records as they were just before
     settings: Path | None  # for the user to put in place: the service may not write its own
     models: tuple[Path, ...]
@@ -66,9 +70,42 @@ def write_backup(
             return _contents(copy, archive)
 
 
-def restore_backup(database: Database, file: IO[bytes]) -> Restored:
-    """The records change last and in one commit, after all was checked. No photo is deleted."""
+def restore_backup(
+    database: Database,
+    file: IO[bytes],
+    clock: Clock,
+    policy: LabPolicy,
+    present: Present | None = None,
+) -> Restored:
+    """The records change last and in one commit, after all was checked. No photo is deleted.
+
+    `present` is what could be read of records that had to be set aside.
+    """
     folder = database.folder
+    with _opened(file, folder) as (archive, staged):
+        contents = _contents(staged, archive)
+        _restore_photos(archive, folder)
+        models = tuple(_restore_model(archive, folder, name) for name in contents.models)
+        settings = folder / RESTORED_SETTINGS if contents.has_settings else None
+        if settings is not None:
+            photos.write_durably(settings, archive.read(SETTINGS))
+        ledger = Ledger(staged, Outbox(staged, has_broker=False), clock, policy)
+        with database.exclusive():
+            superseded = supersede(ledger, present or Present.of(database))
+            snapshot = database.snapshot("before-restore")
+            database.replace_with(staged)
+    return Restored(contents, superseded, snapshot, settings, models)
+
+
+def restore_photos(folder: Path, file: IO[bytes]) -> int:
+    """Only photos that are missing or damaged here. Gives their number."""
+    with _opened(file, folder) as (archive, _):
+        return _restore_photos(archive, folder)
+
+
+@contextmanager
+def _opened(file: IO[bytes], folder: Path) -> Iterator[tuple[zipfile.ZipFile, Database]]:
+    """A backup that is whole, and a copy of its records."""
     with disk_faults(), ExitStack() as opened:
         with _refusing_damage():
             archive = opened.enter_context(zipfile.ZipFile(file))
@@ -79,19 +116,14 @@ def restore_backup(database: Database, file: IO[bytes]) -> Restored:
             staged = opened.enter_context(closing(Database(scratch)))
             if staged.problems():
                 raise zipfile.BadZipFile
-        contents = _contents(staged, archive)
-        for name in _photos_in(archive):
-            if not photos.is_intact(path := folder / photos.FOLDER / name):
-                photos.write_durably(path, archive.read(f"{photos.FOLDER}/{name}"))
-        models = tuple(_restore_model(archive, folder, name) for name in contents.models)
-        settings = folder / RESTORED_SETTINGS if contents.has_settings else None
-        if settings is not None:
-            photos.write_durably(settings, archive.read(SETTINGS))
-        with database.exclusive():
-            _skip_used_numbers(staged, database)
-            snapshot = database.snapshot("before-restore")
-            database.replace_with(staged)
-    return Restored(contents, snapshot, settings, models)
+        yield archive, staged
+
+
+def _restore_photos(archive: zipfile.ZipFile, folder: Path) -> int:
+    lost = [n for n in _photos_in(archive) if not photos.is_intact(folder / photos.FOLDER / n)]
+    for name in lost:
+        photos.write_durably(folder / photos.FOLDER / name, archive.read(f"{photos.FOLDER}/{name}"))
+    return len(lost)
 
 
 @contextmanager
@@ -135,11 +167,3 @@ def _restore_model(archive: zipfile.ZipFile, folder: Path, name: str) -> Path:
         photos.write_durably(path.with_stem(f"{path.stem}-{zlib.crc32(current):08x}"), current)
     photos.write_durably(path, content)
     return path
-
-
-def _skip_used_numbers(staged: Database, live: Database) -> None:
-    with staged.transaction():
-        staged.rows("UPDATE samples SET next_number = next_number + ?", REVISION_GAP)
-        sql = "UPDATE samples SET next_number = max(next_number, ?) WHERE id = ?"
-        for row in live.rows("SELECT next_number, id FROM samples"):
-            staged.rows(sql, *row)

@@ -1,14 +1,18 @@
 """One SQLite connection, shared between threads, whose commits survive a power cut."""
 
+import itertools
 import os
 import sqlite3
 import threading
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from coenocount.errors import Refusal
+from coenocount.files import DRAFT
 from coenocount.store.faults import disk_faults
 from coenocount.store.schema import MIGRATIONS
 
@@ -74,17 +78,17 @@ class Database:
         self._after_commit.append(call)
 
     def snapshot(self, name: str) -> Path:
-        """A copy in `snapshots/` that replaces no earlier one."""
-        with self._lock, disk_faults():
-            folder = self.folder / SNAPSHOTS
+        """A backup of the records alone, in `snapshots/`, that replaces no earlier one."""
+        folder = self.folder / SNAPSHOTS
+        with self._lock, disk_faults(), TemporaryDirectory(DRAFT, dir=self.folder) as scratch:
+            copy_database(self._connection, copy := Path(scratch, FILE_NAME))
+            with (part := Path(scratch, name)).open("wb") as file:
+                with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+                    archive.write(copy, FILE_NAME)
+                os.fsync(file.fileno())
             folder.mkdir(exist_ok=True)
-            part = folder / "snapshot.part"
-            part.unlink(missing_ok=True)
-            copy_database(self._connection, part)
-            number = 1
-            while (path := folder / f"{name}-{number}.sqlite").exists():
-                number += 1
-            part.rename(path)
+            paths = (folder / f"{name}-{number}.zip" for number in itertools.count(1))
+            path = part.rename(next(path for path in paths if not path.exists()))
             sync_folder(folder)
             return path
 

@@ -24,7 +24,7 @@ class Ledger:
         self.database = database
         self.clock = clock
         self.policy = policy
-        self._outbox = outbox
+        self.outbox = outbox
 
     def head(self, sample_id: str) -> Revision:
         record = self.database.value(f"{HEADS} WHERE samples.id = ?", sample_id)
@@ -103,7 +103,7 @@ class Ledger:
             *(sample.id, number, REVISION.dump_json(revision).decode()),
         )
         self._index(revision, row)
-        self._outbox.add(revision, row)
+        self.outbox.add(revision, row)
         return revision
 
     def _point(self, sample_id: str) -> set[tuple[str, float, float]]:

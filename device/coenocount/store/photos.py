@@ -65,7 +65,7 @@ class Photos:
             raise Refusal(
                 "no-photos",
                 "The store has no photos of this loading. If keep_photos_days removed them, "
-                "an earlier backup has them.",
+                "`coenocount restore --photos` takes them from an earlier backup.",
             )
         return photos
 
