@@ -78,7 +78,7 @@ def check_parity(classifier: Pipeline, content: bytes, features: Floats) -> None
 def add_novelty(model: onnx.ModelProto, familiar: Floats) -> None:
     """Squared Mahalanobis distance, scaled so that all but a few familiar objects lie below 1."""
     # Rows look nearer to a cloud that was fitted to them, so the limit is set by other rows.
-    fitted, others = np.array_split(familiar, 2)
+    fitted, others = np.array_split(np.random.default_rng(0).permutation(familiar), 2)
     mean, whitening = _whitening(fitted)
     limit = np.quantile(np.linalg.norm((others - mean) @ whitening, axis=1), _FAMILIAR_QUANTILE)
     mean, whitening = _whitening(familiar)
