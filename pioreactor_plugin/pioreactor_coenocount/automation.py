@@ -16,7 +16,7 @@ from pioreactor.config import config
 from pioreactor.utils.timing import RepeatedTimer
 
 from pioreactor_coenocount.dosing import NUMBERS, Controller, Policy
-from pioreactor_coenocount.notice import command_topic, dilution_command
+from pioreactor_coenocount.notice import Notices
 from pioreactor_coenocount.reading import Reading, counts_topic, parse
 
 # A backlog comes as a burst, whose last message may retract its first.
@@ -57,10 +57,12 @@ class CellDensity(DosingAutomationJobContrib):  # type: ignore[misc]
         super().__init__(**given)
         journal = Path(config.get("storage", "persistent_cache")).with_name(JOURNAL)
         self._controller = Controller(policy, journal, time.time, self._raise_alarm)
+        self._notices = Notices(policy.rig, policy.culture, journal)
         self._inbox: queue.SimpleQueue[Reading] = queue.SimpleQueue()
         self._last_arrival = 0.0
         self.rig, self.culture, self.alarm = policy.rig, policy.culture, ""
         self.target_cells_per_ml = policy.target_cells_per_ml
+        self._tell_rig()  # the last job may have stopped before it could
         self._timer = RepeatedTimer(TICK_S, self._tick, logger=self.logger).start()
 
     def set_target_cells_per_ml(self, value: float) -> None:
@@ -113,10 +115,13 @@ class CellDensity(DosingAutomationJobContrib):  # type: ignore[misc]
     def _exchange(self, ml: float) -> None:
         volume_ml = self.current_volume_ml
         moved_ml = self.execute_io_action(media_ml=ml, waste_ml=ml)["media_ml"]
-        notice = dilution_command(self.culture, moved_ml, volume_ml, time.time())
-        self.publish(command_topic(self.rig), notice, qos=1)
+        self._notices.add(moved_ml, volume_ml, time.time())
+        self._tell_rig()
         if moved_ml < 0.99 * ml:
             raise RuntimeError(f"Only {moved_ml:.2f} of {ml:.2f} mL were pumped.")
+
+    def _tell_rig(self) -> None:
+        self.publish(self._notices.topic, self._notices.payload(), qos=1, retain=True)
 
     def _raise_alarm(self, message: str) -> None:
         self.logger.error(message)

@@ -14,6 +14,7 @@ CREATE TABLE IF NOT EXISTS samples (
 CREATE TABLE IF NOT EXISTS doses (
     sample TEXT PRIMARY KEY, ml REAL NOT NULL, began_at REAL NOT NULL, ended_at REAL
 );
+CREATE TABLE IF NOT EXISTS dilutions (topic TEXT NOT NULL, at REAL NOT NULL, factor REAL NOT NULL);
 CREATE TABLE IF NOT EXISTS marks (name TEXT PRIMARY KEY, at REAL NOT NULL);
 """
 
@@ -54,6 +55,14 @@ class Journal:
     def dosed_ml_since(self, at: float) -> float:
         sql = "SELECT total(ml) FROM doses WHERE began_at > ?"
         return float(self._run(sql, [at]).fetchone()[0])
+
+    def add_dilution(self, topic: str, at: float, factor: float) -> None:
+        self._run("INSERT INTO dilutions VALUES (?, ?, ?)", [topic, at, factor])
+
+    def dilutions(self, topic: str, limit: int) -> list[tuple[float, float]]:
+        """The times and factors of the latest, oldest first."""
+        sql = "SELECT at, factor FROM dilutions WHERE topic = ? ORDER BY rowid DESC LIMIT ?"
+        return self._run(sql, [topic, limit]).fetchall()[::-1]
 
     def mark(self, name: str, at: float) -> None:
         """A mark only moves forward."""

@@ -1,24 +1,30 @@
-"""Tell the rig of a dose, or it would doubt the next count and misjudge the growth."""
+"""Tell the rig of doses, or it would doubt the next count and misjudge the growth."""
 
 import json
 import math
-import uuid
 from datetime import UTC, datetime
+from pathlib import Path
+from urllib.parse import quote
 
-LIFE_S = 300.0  # the rig dates the dilution when it hears of it, so a late one is best dropped
+from pioreactor_coenocount.journal import open_journal
+
+LISTED = 100
 
 
-def command_topic(rig: str) -> str:
-    return f"coenocount/{rig}/command"
+class Notices:
+    """`payload` is for the broker to retain on `topic`, so that a rig that is away misses none."""
 
+    def __init__(self, rig: str, culture: str, path: Path) -> None:
+        self.topic = f"coenocount/{rig}/cultures/{quote(culture, safe='')}/dilutions"
+        self._path = path
 
-def dilution_command(culture: str, dose_ml: float, volume_ml: float, now: float) -> str:
-    return json.dumps(
-        {
-            "id": f"dose-{uuid.uuid4().hex}",
-            "action": "dilution",
-            "expires_at": datetime.fromtimestamp(now + LIFE_S, UTC).isoformat(),
-            "culture": culture,
-            "factor": math.exp(dose_ml / volume_ml),
-        }
-    )
+    def add(self, dose_ml: float, volume_ml: float, at: float) -> None:
+        with open_journal(self._path) as journal:
+            journal.add_dilution(self.topic, at, math.exp(dose_ml / volume_ml))
+
+    def payload(self) -> str:
+        with open_journal(self._path) as journal:
+            latest = journal.dilutions(self.topic, LISTED)
+        return json.dumps(
+            [{"at": datetime.fromtimestamp(at, UTC).isoformat(), "factor": f} for at, f in latest]
+        )

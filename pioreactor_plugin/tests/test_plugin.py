@@ -128,14 +128,15 @@ def test_the_leader_stores_each_revision_once_and_charts_the_last(home, pumps):
 
     first, withdrawn = count(1e6, 60), count(3e6, 30)
     corrected = count(2e6, 60, id=first["id"], revision=2)
-    others = [count(4e6, 48 * 60), count(5e6, culture="unbound")]
+    outdated = {"fit": False, "unfit_reason": {"code": "outdated"}, "revision": 3}
+    others = [corrected | outdated, count(4e6, 48 * 60), count(5e6, culture="unbound")]
     with MqttToDBStreamer("pio1", "$experiment", source_to_sinks) as leader:
         time.sleep(0.3)
         for record in (first, corrected, first, b"[]", withdrawn, retraction(withdrawn), *others):
             pumps.publish(TOPIC, record)
-        until(lambda: len(stored()) == 6)
+        until(lambda: len(stored()) == 7)
         assert leader._database_write_errors_in_last_60s == 0
-    assert [name for (name,) in stored()] == ["now"] * 4 + ["before", None]
+    assert [name for (name,) in stored()] == ["now"] * 5 + ["before", None]
     path = "/api/experiments/now/time_series/coenocount_densities/cells_per_ml?lookback=100"
     chart = create_app().test_client().get(path).json
     assert chart["series"] == ["pio1"] and [point["y"] for point in chart["data"][0]] == [2e6]
@@ -143,11 +144,11 @@ def test_the_leader_stores_each_revision_once_and_charts_the_last(home, pumps):
 
 def test_it_doses_once_and_alarms_on_a_correction(start, pumps, broker):
     logs, dense = broker.listen("pioreactor/pio1/now/logs/+/error"), count(1.1e7)
-    commands = broker.listen("coenocount/rig-1/command")
     with start() as job:
         assert "Exchanged 1.33 mL" in outcome(job, pumps, b"rubbish", dense, dense)
-        [told] = commands.records(1)
-        assert (told["culture"], told["factor"]) == (CULTURE, pytest.approx(1.1, abs=0.001))
+        notices = broker.listen(TOPIC.replace("/count", "/dilutions"))
+        [told] = until(lambda: notices.records(1)[-1])
+        assert told["factor"] == pytest.approx(1.1, abs=0.001)
     with start() as job:
         assert "before the last dose had mixed" in outcome(job, pumps, dense, count(1.2e7))
         pumps.publish(TOPIC, retraction(dense))

@@ -10,9 +10,7 @@ from coenocount.lab.policy import LabPolicy
 from coenocount.service.simulated import simulated_service
 from coenocount.settings import Settings
 from coenocount.telemetry.commands import Commands
-from pioreactor_coenocount.notice import command_topic, dilution_command
 from tests.damage import damaged
-from tests.store.bench import codes
 from tests.telemetry.mosquitto import until
 
 COMMAND, REPLY = "coenocount/rig-1/command", "coenocount/rig-1/reply"
@@ -128,29 +126,11 @@ def test_only_one_registered_settled_sample_is_counted(bench, ask):
     assert ask(id="5").reason == "no-sample"  # the chamber still holds the same slide
 
 
-def test_a_dose_that_the_controller_reports_makes_the_next_count_plausible(bench, broker, link):
-    replies = broker.listen(REPLY)
-    for culture in "AB":
-        bench.sample(400, culture)
-    bench.clock.advance(600)
-    notice = dilution_command("A", 14 * math.log(2), 14, bench.clock.utc.timestamp())
-    with link(commands=True):
-        broker.listen("coenocount/+/status").wait(1)
-        for _delivery in range(2):
-            replies.publish(command_topic("rig-1"), notice.encode())
-        assert [reply["result"] for reply in replies.records(2)] == [{"event": 1}] * 2
-    told, untold = bench.sample(200, after_h=1).verdict, bench.sample(200, "B").verdict
-    assert (codes(told.flags), codes(untold.flags)) == ([], ["implausible"])
-    assert told.growth.per_day == pytest.approx(0, abs=1e-6)
-
-
-@pytest.mark.parametrize(
-    "fields", [{"action": "status"}, {"culture": "A"}, {"action": "dilution", "factor": 2}]
-)
+@pytest.mark.parametrize("fields", [{"action": "status"}, {"culture": "A"}])
 def test_no_damaged_command_raises_or_loses_a_record(bench, ask, fields):
     before, fields = bench.sample(), {"culture": "A"} | fields
     odd = (None, 0, -1, 1e308, math.nan, "", "\0", "\ud800", [], "0001-01-01T00:00:00+23:00")
-    keys = ("id", "action", "expires_at", "culture", "factor")
+    keys = ("id", "action", "expires_at", "culture")
     wrong = [fields | {key: value} for key in keys for value in odd]
     payloads = [command(bench.clock, **{"id": f"w{n}"} | each) for n, each in enumerate(wrong)]
     for number in range(200):
@@ -179,9 +159,6 @@ def test_a_failed_count_is_answered_as_one(bench, ask):
         {"expires_at": None},
         {"life_s": 7200},
         {"culture": 5},
-        {"factor": 2},
-        {"action": "dilution", "culture": "A"},
-        {"action": "dilution", "factor": 2},
     ],
 )
 def test_a_wrong_command_is_answered_under_its_id(bench, ask, fields):

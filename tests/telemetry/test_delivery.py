@@ -74,7 +74,8 @@ def test_broker_restarted_mid_stream(bench, broker, link, protocol):
         broker.start()
         until(lambda: ids(inbox) == sent)
         until(lambda: bench.store.outbox.state() == EMPTY)
-        assert broker.listen("coenocount/+/status").texts(1) == ["ready"]
+        status = broker.listen("coenocount/+/status")
+        until(lambda: status.texts(1)[-1] == "ready")
 
 
 def test_service_killed_before_the_acknowledgement(tmp_path, broker):

@@ -5,7 +5,7 @@ from typing import get_args
 
 from coenocount.errors import UsageError
 from coenocount.lab.culture import Culture, CultureEvent, EventKind
-from coenocount.lab.entries import check_range, clean_note, clean_past_time, clean_text
+from coenocount.lab.entries import check_range, clean_note, clean_past_time, clean_text, clean_time
 from coenocount.store.context import events_of, proofs
 from coenocount.store.ledger import Ledger
 
@@ -71,6 +71,13 @@ class Cultures:
             self._ledger.reassess_next(name, at.timestamp())
             self._ledger.outdate_unsent(name)
         return CultureEvent(event_id, name, kind, at, factor, note)
+
+    def log_dilution_once(self, culture: str, factor: float, at: datetime, note: str) -> None:
+        """It is known by its time, so one that a person has voided stays void."""
+        with self._database.transaction():
+            key = self.get(culture).name, clean_time(at, "time of the dilution").timestamp()
+            if not self._database.value("SELECT 1 FROM events WHERE culture = ? AND at = ?", *key):
+                self.log_event(culture, "dilution", factor, at, note)
 
     def void_event(self, event_id: int) -> None:
         with self._database.transaction():

@@ -1,1 +1,1 @@
-"""Counts over MQTT: the records, their delivery from the outbox, and commands."""
+"""Counts over MQTT: the records, their delivery from the outbox, doses and commands."""

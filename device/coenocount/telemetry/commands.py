@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import AwareDatetime, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import AwareDatetime, ConfigDict, Field, TypeAdapter, ValidationError
 
 from coenocount.errors import Refusal, UsageError
 from coenocount.files import printable, write_whole
@@ -33,18 +33,9 @@ class _Addressed(Message):
 class Command(_Addressed):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    action: Literal["count", "dilution", "status"]
+    action: Literal["count", "status"]
     expires_at: AwareDatetime
     culture: str | None = Field(default=None, max_length=MAX_NAME)
-    factor: float | None = None  # of a dilution: cells/mL before over cells/mL after
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        if self.action == "dilution" and (self.culture is None or self.factor is None):
-            raise ValueError("a dilution needs culture and factor")
-        if self.action != "dilution" and self.factor is not None:
-            raise ValueError("only a dilution has a factor")
-        return self
 
 
 class Reply(Message):
@@ -110,20 +101,12 @@ class Commands:
             message = "The command was interrupted. Ask for the status, and use a new id."
             replies[command.id] = _no(command.id, "interrupted", message)
             self._remember(replies)
-            carry_out = self._count if command.action == "count" else self._log_dilution
             try:
-                replies[command.id] = carry_out(command)
+                replies[command.id] = self._count(command)
             except (Refusal, UsageError) as error:
                 replies[command.id] = _refused(command, error)
             self._remember(replies)
         return replies[command.id]
-
-    def _log_dilution(self, command: Command) -> Reply:
-        """It is dated by the rig's clock, as the samples are."""
-        event = self._store.cultures.log_event(
-            command.culture or "", "dilution", command.factor, note=f"MQTT command {command.id}"
-        )
-        return Reply(id=command.id, ok=True, result={"event": event.id})
 
     def _count(self, command: Command) -> Reply:
         revision = self._count_now(self._sample_in_chamber(command.culture).id)

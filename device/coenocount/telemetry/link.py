@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Literal, Self
 
 from paho.mqtt.client import MQTTMessage
+from paho.mqtt.reasoncodes import ReasonCode
 
 from coenocount.errors import Refusal
 from coenocount.settings.mqtt import MqttSettings
 from coenocount.store import Store
-from coenocount.telemetry import home_assistant
+from coenocount.telemetry import dilutions, home_assistant
 from coenocount.telemetry.access import Access
 from coenocount.telemetry.commands import MAX_BYTES, Commands, CountNow
 from coenocount.telemetry.connection import Connection, HungUp
@@ -50,6 +51,7 @@ class Link:
         self._rig_state: RigState = "ready"
         self._state = LinkState(False, None)
         self._asked: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._dilutions: dict[str, bytes] = {}  # the latest list on each topic, until it is logged
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._wake = store.outbox.changed
         self._closing = threading.Event()
@@ -108,11 +110,9 @@ class Link:
 
     def _serve(self, connection: Connection) -> None:
         self._delivery.begin(connection)
-        if self._settings.commands and connection.subscribe(self._topics.command).is_failure:
-            self._denied_at[self._topics.command] = time.monotonic()
-        else:
-            self._denied_at.pop(self._topics.command, None)
         self._note(True, self._denial())
+        commands = [self._topics.command] if self._settings.commands else []
+        unheard = iter([self._topics.all_dilutions, *commands])
         shown: dict[str, bytes] = {}  # what this connection has had the broker retain
         changed = {culture.name for culture in self._store.cultures.all()}
         while True:
@@ -126,8 +126,12 @@ class Link:
                 changed.add(culture)
                 self._retry_s = FIRST_RETRY_S
                 continue
+            for topic in unheard:
+                self._mind(topic, connection.subscribe(topic))
             self._retain(connection, shown, {self._topics.status: self._rig_state.encode()})
-            if not self._replies.empty():
+            if self._dilutions:
+                dilutions.log_dilutions(self._store.cultures, *self._dilutions.popitem())
+            elif not self._replies.empty():
                 self._publish(connection, self._topics.reply, self._replies.get())
             elif self._settings.home_assistant and changed:
                 sensors = home_assistant.of_culture(self._topics, self._store, changed.pop())
@@ -151,7 +155,10 @@ class Link:
         """A topic that was denied is left alone for a while, as a try may cost the connection."""
         if time.monotonic() < self._denied_at.get(topic, -DENIED_S) + DENIED_S:
             return False
-        if connection.publish(topic, payload, retain).is_failure:
+        return self._mind(topic, connection.publish(topic, payload, retain))
+
+    def _mind(self, topic: str, answer: ReasonCode) -> bool:
+        if answer.is_failure:
             self._denied_at[topic] = time.monotonic()
         else:
             self._denied_at.pop(topic, None)
@@ -170,7 +177,11 @@ class Link:
         self._state = LinkState(connected, problem)
 
     def _hear(self, message: MQTTMessage) -> None:
-        if message.topic != self._topics.command:
+        if message.topic.endswith("/dilutions"):
+            if len(self._dilutions) < MAX_QUEUED:
+                self._dilutions[message.topic] = bytes(message.payload[: dilutions.MAX_BYTES])
+                self._wake.set()
+        elif message.topic != self._topics.command:
             self._delivery.hear(message)
         elif message.retain:
             log.warning("A retained command is ignored.")

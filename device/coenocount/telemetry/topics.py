@@ -27,6 +27,10 @@ class Topics:
         return f"{ROOT}/{self.rig}/cultures/+/count"
 
     @property
+    def all_dilutions(self) -> str:
+        return f"{ROOT}/{self.rig}/cultures/+/dilutions"
+
+    @property
     def everything(self) -> str:
         return f"{ROOT}/{self.rig}/#"
 
