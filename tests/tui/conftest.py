@@ -1,8 +1,7 @@
 import pytest
 
-from coenocount.clock import SimulatedClock
 from coenocount.service.simulated import simulated_service
-from tests.tui.driving import settings
+from tests.tui.driving import clock_from_now, settings
 
 
 @pytest.fixture(autouse=True)
@@ -14,5 +13,5 @@ def _terminal(monkeypatch):
 
 @pytest.fixture
 def service():
-    with simulated_service(settings(), clock=SimulatedClock()) as running:
+    with simulated_service(settings(), clock=clock_from_now()) as running:
         yield running

@@ -5,12 +5,14 @@ import itertools
 import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cache
 
 import cv2
 import numpy as np
 from textual import events
 
+from coenocount.clock import SimulatedClock
 from coenocount.lab.policy import LabPolicy
 from coenocount.service.client import connect
 from coenocount.settings import Settings
@@ -27,6 +29,11 @@ _SLIDES = itertools.count()
 def settings(settling_s=0, **sections):
     lab = LabPolicy(settling_s=settling_s, trust_simulated=True)
     return Settings(lab=lab, storage=ANY_SPACE, **sections)
+
+
+def clock_from_now():
+    """The terminal holds a sample's age against the real time."""
+    return SimulatedClock(datetime.now(UTC))
 
 
 def graded_count(objects=50, **options):
@@ -79,14 +86,28 @@ class Technician:
         return "\n".join(lines)
 
     async def press(self, *keys):
-        """Without Pilot's wait for an idle processor, which a busy service would prolong."""
+        """Each key has had its first effect on return, so the old screen cannot pass for the new.
+
+        Pilot's own `press` guesses that from an idle processor.
+        """
         for key in keys:
-            page = self.page
-            self.burst(key)
-            await self.pilot.pause(0)
-            if key == "escape" and page.is_modal:
-                # What lies behind a dialog shows before it closes, and it would take the next key.
-                await self.until(lambda closing=page: self.page is not closing)
+            await self._send(events.Key(key, key if len(key) == 1 else None))
+            self.presses += 1
+
+    async def _send(self, event):
+        await self._drain(self.app, self.page)  # a new screen has then taken the focus
+        route = (self.app.focused or self.page).ancestors_with_self
+        self.app.post_message(event)
+        await self._drain(self.app, *route)
+
+    async def _drain(self, *nodes):
+        """Wait for each in turn to handle the messages that it has."""
+        for node in nodes:
+            done = asyncio.Event()
+            if node.call_later(done.set):
+                await self.until(
+                    lambda d=done, n=node: d.is_set() or not n.is_running, every_s=0.002
+                )
 
     def burst(self, *keys):
         """All at once, as after a pause on an SSH line."""
@@ -95,14 +116,13 @@ class Technician:
             self.app.post_message(events.Key(key, key if len(key) == 1 else None))
 
     async def type(self, text):
-        self.app.post_message(events.Paste(text))
-        await self.pilot.pause(0)
+        await self._send(events.Paste(text))
 
-    async def until(self, condition):
+    async def until(self, condition, every_s=0.05):
         deadline = time.monotonic() + PATIENCE_S
         while not condition():
             assert time.monotonic() < deadline, f"It never happened:\n{self.screen}"
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(every_s)
 
     async def sees(self, *phrases):
         """On a page that is ready for the next key. Line breaks inside a pane are not joined."""

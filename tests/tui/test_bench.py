@@ -3,20 +3,19 @@ from dataclasses import replace
 
 import pytest
 
-from coenocount.clock import SimulatedClock
 from coenocount.counting.records import Note
 from coenocount.errors import Refusal
 from coenocount.lab.sample import Dilution
 from coenocount.rig.simulated import SimulatedRig
 from coenocount.service.simulated import simulated_service
 from coenocount.tui.bench.live import IDLE_S
-from tests.tui.driving import at_terminal, counted, graded_count, settings
+from tests.tui.driving import at_terminal, clock_from_now, counted, graded_count, settings
 
 pytestmark = pytest.mark.asyncio
 
 
 async def test_timers_run_side_by_side_and_outlive_the_terminal():
-    clock = SimulatedClock()
+    clock = clock_from_now()
     with simulated_service(settings(settling_s=240), clock=clock) as service:
         service.store.cultures.add("A")
         service.store.cultures.add("B")
@@ -30,10 +29,15 @@ async def test_timers_run_side_by_side_and_outlive_the_terminal():
             clock.advance(120)
             await you.does("2", "New sample of B")
             await you.does("enter", "The cells are settling")
-        clock.advance(118.5)
+        clock.advance(30)
         async with at_terminal(service.socket) as you:
-            await you.sees("wait 2:0")
-            await you.sees("» photos", "A has settled")
+            await you.sees("►1 A", "wait ")
+            a, b = (flask.left_s for flask in you.page.worklist.flasks)
+            assert a <= 90
+            assert b - a == pytest.approx(120, abs=1)
+            clock.advance(90)
+            service.operations.cultures.add("C")  # any change makes it read the timers again
+            await you.sees("» photos", "wait ", "A has settled")
 
 
 async def test_a_view_out_of_position_or_a_pulled_cable_takes_no_photo():
@@ -86,18 +90,22 @@ async def test_keys_that_arrive_together_with_enter_are_part_of_the_dilution(ser
     assert service.store.samples.history()[0].sample.dilution == Dilution(2, 198)
 
 
-async def test_a_flag_shows_with_its_remedy_and_leads_to_the_review(service):
+async def test_a_flag_shows_with_its_remedy_and_is_not_forgotten_at_the_finish(service):
     counted(service, count=replace(graded_count(), flags=(Note("x", "Too dark.", "Add light."),)))
     async with at_terminal(service.socket) as you:
         await you.sees("! review", "! flagged", "! Too dark. Add light.")
         await you.does("enter", "all objects: 1 of 50")
+        await you.does("escape", "! review")
+        await you.does("f", "It is flagged")
 
 
 async def test_failed_photos_are_retaken_without_a_new_wait_and_motors_take_every_view():
-    rig = SimulatedRig(seed=2, coenobia=30, motorised=True)
-    with simulated_service(settings(settling_s=240), rig=rig, coenobia=None) as service:
+    rig, clock = SimulatedRig(seed=2, coenobia=30, motorised=True), clock_from_now()
+    with simulated_service(settings(240), clock=clock, rig=rig, coenobia=None) as service:
         service.store.cultures.add("A")
         sample_id = service.store.samples.open("A").sample.id
+        service.store.samples.start_settling(sample_id)
+        clock.advance(240)
         service.store.loadings.record_failure(sample_id, Refusal("x", "No overlap."), "simulator")
         async with at_terminal(service.socket) as you:
             await you.sees("x refill", "Failed No overlap.", "p Retake")
@@ -105,7 +113,7 @@ async def test_failed_photos_are_retaken_without_a_new_wait_and_motors_take_ever
             await you.does("plus", "Focus on")
             await you.until(lambda: rig.bench.focus_um == pytest.approx(2))
             await you.sees("Focus on")
-            await you.does("enter", "Cells in loading 2")
+            await you.does("enter", "coenobia, 1 loading")
 
 
 async def test_long_names_keep_their_ends(service):
@@ -137,21 +145,38 @@ async def test_a_finished_sample_is_not_reopened_by_one_stray_key(service):
     sample_id = counted(service, finish=True).sample.id
     async with at_terminal(service.socket) as you:
         await you.sees("200 cells", "Not for a controller")
-        await you.does("l", "A is finished")
-        await you.does("enter", "New sample")
+        await you.does("l", "is finished")
+        await you.does("enter", "New sample of A")
     assert service.store.samples.get(sample_id).sample.state == "finished"
+
+
+async def test_todays_chamber_is_not_pooled_with_a_sample_left_open_yesterday(service):
+    service.clock.jump(-24 * 3600)
+    old = counted(service)
+    service.clock.advance(24 * 3600)
+    async with at_terminal(service.socket) as you:
+        await you.sees("refill")
+        await you.does("1", "is still open")
+        await you.does("enter", "New sample of A")
+        await you.does("ctrl+n", "Mix, fill the chamber", "►1 A")  # the digit follows the new one
+        assert service.store.samples.get(old.sample.id) == old
+        await you.does("home enter", "is still open")
+        await you.does("y", "View 1 of 2")
+        assert service.operations.monitor.status().rig.progress.sample_id == old.sample.id
 
 
 async def test_a_lost_service_shows_and_comes_back(tmp_path):
     place = {"folder": tmp_path / "store", "socket": tmp_path / "s"}
     async with at_terminal(place["socket"]) as you:
         await you.sees("SERVICE LOST", "No service answers")
+        await you.does("c", "x No service answers")
         with simulated_service(settings(), **place) as service:
             counted(service)
             await you.sees("rig √ ready", "200 cells")
+            assert "No service answers" not in you.screen
             await you.does("r", "1 of 50")
         await you.sees("SERVICE LOST")
-        await you.does("d", "The last key was not saved", "200 cells")
+        await you.does("d", "Not saved", "200 cells", "1 of 50")
         with simulated_service(settings(), **place):
             await you.sees("rig √ ready")
             await you.does("d", "196 cells", "1 edit saved")

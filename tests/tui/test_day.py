@@ -2,10 +2,9 @@
 
 import pytest
 
-from coenocount.clock import SimulatedClock
 from coenocount.rig.simulated import SimulatedRig
 from coenocount.service.simulated import simulated_service
-from tests.tui.driving import at_terminal, settings
+from tests.tui.driving import at_terminal, clock_from_now, settings
 
 pytestmark = pytest.mark.asyncio
 
@@ -13,7 +12,7 @@ pytestmark = pytest.mark.asyncio
 async def test_a_days_work_ends_with_the_revised_count_at_the_broker(broker):
     inbox, rig = broker.listen(), SimulatedRig(seed=3)
     with simulated_service(
-        settings(mqtt=broker.settings()), clock=SimulatedClock(), rig=rig, coenobia=lambda _: 100
+        settings(mqtt=broker.settings()), clock=clock_from_now(), rig=rig, coenobia=lambda _: 100
     ) as service:
         service.store.cultures.add("R1")
         async with at_terminal(service.socket) as you:
@@ -22,7 +21,7 @@ async def test_a_days_work_ends_with_the_revised_count_at_the_broker(broker):
             await you.does("down 3", "Dilution ×4")
             await you.press("enter")
             await you.photographs()
-            await you.sees("1 loading", "Load the chamber", "Cells in loading 1")
+            await you.sees("coenobia, 1 loading")
             await you.press("l")
             await you.photographs()
             await you.sees("2 loadings")
@@ -37,7 +36,7 @@ async def test_a_days_work_ends_with_the_revised_count_at_the_broker(broker):
             await you.does("d", "1 edit saved")
             assert service.store.samples.get(before.sample.id) == before  # nothing published yet
             await you.does("a", "Accept R1")
-            await you.does("enter", "accepted as revision", "outbox 0")
+            await you.does("f", "accepted as revision", "outbox 0")
 
     cells = before.verdict.result.cells + 9 - first.cells - second.cells
     one, two, accepted = inbox.records(3)
@@ -49,7 +48,7 @@ async def test_a_days_work_ends_with_the_revised_count_at_the_broker(broker):
 async def test_a_routine_sample_takes_five_keys():
     rig = SimulatedRig(seed=1)
     with simulated_service(
-        settings(), clock=SimulatedClock(), rig=rig, coenobia=lambda _: 40
+        settings(), clock=clock_from_now(), rig=rig, coenobia=lambda _: 40
     ) as service:
         for number in range(1, 13):
             service.store.cultures.add(f"Flask {number}")
@@ -58,7 +57,7 @@ async def test_a_routine_sample_takes_five_keys():
             await you.does("7", "New sample of Flask 7")
             await you.press("enter")
             await you.photographs()
-            await you.sees("cells/mL", "95%", "Coenobia by class")
+            await you.sees("95%", "coenobia, 1 loading")
             await you.does("f", "finished as revision", "►8 Flask 8")
             assert you.presses == 5
         [revision] = service.store.samples.history("Flask 7")
@@ -69,7 +68,7 @@ async def test_a_routine_sample_takes_five_keys():
 async def test_a_new_instrument_is_guided_to_its_first_load(service):
     async with at_terminal(service.socket) as you:
         await you.sees("Welcome", "► 1  Exposure")
-        await you.does("enter", "Focus on the algae")
+        await you.does("enter", "Focus ─")
         await you.does("enter", "ms at gain", "► 2  A blank")
         await you.press("enter")
         await you.photographs()

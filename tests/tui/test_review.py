@@ -1,10 +1,14 @@
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from coenocount.counting.records import Note
+from coenocount.errors import Refusal
 from coenocount.lab.edits import SetObject
-from tests.tui.driving import at_terminal, counted
+from coenocount.service.simulated import simulated_service
+from tests.tui.driving import at_terminal, counted, graded_count, settings
 
 pytestmark = pytest.mark.asyncio
 
@@ -61,7 +65,7 @@ async def test_a_review_resumes_after_a_crash_and_publishes_once(service):
     async with reviewing(service) as you:
         await you.does("8 8", "2 edits saved")
     async with at_terminal(service.socket) as you:
-        await you.sees("Enter resumes the saved review", "200 cells")
+        await you.sees("Enter resumes the saved review", "without your corrections", "200 cells")
         await you.does("f", "corrections are not published")
         await you.does("enter", "208 cells", "2 edits saved")
         assert you.page.gallery.chosen == 2
@@ -79,9 +83,86 @@ async def test_a_loading_that_arrives_during_the_review_is_not_accepted_unseen(s
     sample = counted(service).sample
     async with reviewing(service) as you:
         counted(service, sample_id=sample.id)
-        await you.does("a", "Accept A")
         await you.does("a", "changed during the review")
     assert not service.store.samples.get(sample.id).sample.accepted
+
+
+async def test_a_count_that_changes_behind_the_question_is_not_accepted(service):
+    sample = counted(service).sample
+    async with reviewing(service) as you:
+        await you.does("a", "Now     2,000,000")
+        service.store.reviews.edit(sample.id, sample.loadings[0].id, [SetObject(3, 16)])
+        await you.does("f", "changed from elsewhere")
+        assert not service.store.samples.get(sample.id).sample.accepted
+        await you.does("a", "Now     2,120,000")
+
+
+async def test_a_flagged_count_is_not_accepted_by_repeated_keys(service):
+    flagged = replace(graded_count(), flags=(Note("x", "Too dark.", "Add light."),))
+    sample = counted(service, count=flagged).sample
+    async with reviewing(service) as you:
+        await you.until(lambda: you.page.gallery.seen)
+        await you.does("a", "Seen    6 of 50 objects", "undiluted", "! Too dark.")
+        await you.does("a a enter", "1 of 50")
+        assert not service.store.samples.get(sample.id).sample.accepted
+        await you.does("a", "Accept despite the flag")
+        await you.does("f", "Reviewed and accepted")
+
+
+async def test_keys_typed_ahead_of_a_dialog_correct_nothing(service):
+    revision = counted(service)
+    async with reviewing(service) as you:
+        with service.store._database.transaction():  # so the question is slow to come
+            await you.press("a", "f", "8")
+        await you.sees("Accept A")
+    assert not any(item.corrected for item in saved(service, revision).objects)
+
+
+@pytest.mark.parametrize("key", ["ctrl+q", "ctrl+c"])
+async def test_quitting_waits_for_the_corrections_typed_before_it(service, key):
+    revision = counted(service)
+    async with reviewing(service) as you:
+        you.burst(*"8888", key)
+        await you.until(lambda: you.app.return_code == 0)
+    assert saved(service, revision).cells == 216
+
+
+async def test_the_cursor_goes_back_to_the_first_correction_that_was_lost(service, monkeypatch):
+    def fail(*_):
+        raise Refusal("disk-full", "The disk is full.")
+
+    counted(service)
+    async with reviewing(service) as you:
+        await you.does("8", "1 edit saved")
+        monkeypatch.setattr(service.store.reviews, "_log", fail)
+        you.burst(*"22", "escape")
+        await you.sees("Not saved", "The disk is full", "2 of 50")
+        await you.does("space space d", "Not saved", "2 marked", "2 of 50")
+
+
+async def test_an_undo_out_of_sight_says_what_it_did(service):
+    counted(service)
+    async with reviewing(service) as you:
+        await you.does("end 8", "That was the last object", "1 edit saved")
+        await you.does("s", "Square E5")
+        await you.does("x enter", "2 edits saved", "Square A1")
+        await you.does("u", "Square E5 is counted again")
+        await you.does("u", "went from 8 cells to 4 cells")
+
+
+async def test_a_squares_photo_comes_once_the_service_is_back(tmp_path):
+    place = {"folder": tmp_path / "store", "socket": tmp_path / "s"}
+    async with at_terminal(place["socket"]) as you:
+        with simulated_service(settings(), **place) as service:
+            counted(service)
+            await you.sees("200 cells")
+            await you.does("r", "1 of 50")
+        await you.sees("SERVICE LOST")
+        await you.does("s", "Square A1")
+        await you.does("8", "Not saved")
+        with simulated_service(settings(), **place):
+            await you.sees("At the cross: 4 cells")
+            await you.does("8", "1 edit saved", "204 cells")
 
 
 async def test_edits_from_another_terminal_show_with_the_next_key(service):

@@ -28,7 +28,7 @@ TOUR = [
     ("escape", "1 of 50"),
     ("escape", "Worklist"),
     ("h", "Samples: 1"),
-    ("enter", "Drawn"),
+    ("enter", "Coenobia by class"),
     ("escape", "Samples: 1"),
     ("right", "Samples: 15"),
     ("tab", "100%"),
@@ -40,7 +40,6 @@ TOUR = [
 async def test_names_stay_text_the_state_stays_in_view_and_the_console_has_every_glyph(
     service, size
 ):
-    service.clock.utc = service.clock.utc.now(service.clock.utc.tzinfo)
     add_example(service.operations)
     counted(service, NAME)
     with_name = 0

@@ -4,9 +4,11 @@ import asyncio
 import gc
 import time
 from dataclasses import replace
+from typing import ClassVar
 
 from textual import events
 from textual.app import App
+from textual.binding import Binding, BindingType
 from textual.theme import BUILTIN_THEMES
 
 from coenocount.tui.bench.page import BenchPage
@@ -36,11 +38,13 @@ class TerminalApp(App[None]):
     ALLOW_SELECT = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-low"), (TALL, "-tall")]  # noqa: RUF012
+    # Without Textual's priority, by which it would overtake the corrections typed before it.
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q,ctrl+c", "quit")]
 
     def __init__(self, session: Session, guided: bool = False) -> None:
         super().__init__()
         self.session, self._guided = session, guided
-        self._pressed_s = time.monotonic()
+        self._pressed_s, self._quitting = time.monotonic(), False
         self.register_theme(THEME)
         self.theme = THEME.name
 
@@ -68,9 +72,23 @@ class TerminalApp(App[None]):
         if key := event.style.meta.get("key"):
             self.simulate_key(key)
 
-    def action_help_quit(self) -> None:
-        """Ctrl+C. Nothing is lost, since all is saved as it is entered."""
-        self.exit()
+    async def action_quit(self) -> None:
+        """A second press does not wait, in case the service hangs."""
+        if self._quitting:
+            self.exit()
+        else:
+            self._quitting = True
+            background(self, self._quit_once_saved)
+
+    async def _quit_once_saved(self) -> None:
+        page = self._pages[-1]
+        if await page.saved() or not page.is_active:  # beneath a dialog, no key clears its error
+            self.exit()
+        self._quitting = False
+
+    @property
+    def _pages(self) -> list[Page]:
+        return [page for page in self.screen_stack if isinstance(page, Page) and page.is_mounted]
 
     async def _watch_service(self) -> None:
         while True:
@@ -81,6 +99,5 @@ class TerminalApp(App[None]):
             await asyncio.sleep(POLL_S)
 
     def _tick(self) -> None:
-        for page in self.screen_stack:
-            if isinstance(page, Page) and page.is_mounted:
-                page.tick()
+        for page in self._pages:
+            page.tick()

@@ -29,7 +29,10 @@ def culture_form(operations: Operations, known: Sequence[Culture]) -> Form[Cultu
     entries = [
         Entry("name", "Name", hint="as on the flask"),
         Entry(
-            "strain", "Strain", hint="cultures of one strain share their proofs", choices=strains
+            "strain",
+            "Strain",
+            hint="optional; the model is proven strain by strain",
+            choices=strains,
         ),
     ]
     return Form("New culture", entries, {"enter": ("Add", add)})

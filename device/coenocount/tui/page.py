@@ -61,6 +61,7 @@ class Page(Screen[Any]):
         self._keys = Lines(self._draw_keys, id="keys")
         self._notice = Static(id="notice")
         self._status_shown: object = None
+        self._said_trouble = False
 
     def compose(self) -> ComposeResult:
         yield self._status
@@ -80,11 +81,23 @@ class Page(Screen[Any]):
         if (line := self._draw_status(self.size.width, 1)) != self._status_shown:
             self._status_shown = line
             self._status.redraw()
+            self.redraw_keys()
+        if self._said_trouble and self.session.status is not None:
+            self.say()
+
+    async def saved(self) -> bool:
+        """Wait until all that was entered here is saved. False if some of it was not."""
+        return True
+
+    @property
+    def shows_error(self) -> bool:
+        return self._notice.display and self._notice.has_class("-error")
 
     def say(self, words: str = "", *, error: bool = False) -> None:
         """It stays until the next key, since the technician may be at the eyepiece."""
-        if error and self._notice.display and self._notice.has_class("-error"):
+        if error and self.shows_error:
             return  # the first one names the cause
+        self._said_trouble = error and words == self.session.trouble
         if words or self._notice.display:
             self._notice.update(Text(f"x {words}" if error else words))
             self._notice.set_class(error, "-error").display = bool(words)

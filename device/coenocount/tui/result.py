@@ -7,7 +7,7 @@ from rich.text import Text
 from coenocount.counting.records import Note
 from coenocount.figures import concentration, limits, rounded
 from coenocount.lab.revision import Revision, Verdict
-from coenocount.lab.sample import Dilution, Sample
+from coenocount.lab.sample import Dilution, Loading, Sample
 from coenocount.tui import look
 from coenocount.tui.look import ACCENT, BAD, FAINT, GOOD, STRONG, WARN
 from coenocount.tui.widgets.charts import TALLY_WIDTH, class_bars, large
@@ -17,6 +17,15 @@ NL_PER_ML = 1e6
 
 def name_of(sample: Sample) -> str:
     return "(blank)" if sample.culture is None else sample.culture
+
+
+def photographed(sample: Sample) -> list[Loading]:
+    """Of the loadings that make up its count, those with objects to look at."""
+    return [loading for loading in sample.pooled if loading.analysis is not None]
+
+
+def reviewable(revision: Revision) -> bool:
+    return bool(revision.verdict.result and photographed(revision.sample))
 
 
 def dilution_words(dilution: Dilution) -> str:
@@ -131,6 +140,8 @@ def outcome(revision: Revision) -> str:
     number = concentration(result.cells_per_ml, "cells") if result else "no count"
     said = f"{name_of(revision.sample)}: {number}, {revision.cause.replace('-', ' ')}"
     said += f" as revision {revision.number}."
-    if verdict.unfit and verdict.unfit.code in ("flagged", "unproven"):
+    if verdict.flags and not revision.sample.accepted:
+        said += " It is flagged, so no controller acts on it."
+    elif verdict.unfit and verdict.unfit.code == "unproven":
         said += f" Not yet for a controller: {verdict.unfit}"
     return said

@@ -12,10 +12,10 @@ from coenocount.lab.sample import Sample
 from coenocount.tui import forms
 from coenocount.tui.look import day_and_time
 from coenocount.tui.page import Page, flow
-from coenocount.tui.result import name_of, outcome
+from coenocount.tui.result import name_of, outcome, reviewable
 from coenocount.tui.review.page import ReviewPage
 from coenocount.tui.saving import report_form
-from coenocount.tui.session import ask
+from coenocount.tui.session import FAULTS, Session, ask, background
 from coenocount.tui.widgets.dialogs import Choice, Menu
 
 Task = Callable[[], Awaitable[object]]
@@ -28,6 +28,10 @@ class SamplePage(Page):
         Binding("m", "more", "More", tooltip="More: report, hand count, re-analyse, void"),
     ]
 
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._changes: int | None = None
+
     @property
     def revision(self) -> Revision | None:
         """Of the sample under the cursor."""
@@ -35,6 +39,26 @@ class SamplePage(Page):
 
     async def reload(self) -> None:
         raise NotImplementedError
+
+    def tick(self) -> None:
+        super().tick()
+        if (status := self.session.status) is None:
+            self._changes = None
+        elif self.is_active and not self.busy and status.changes != self._changes:
+            self._changes = status.changes
+            self.fetch(self.reload)
+
+    def fetch(self, records: Task, instead_of: str = "reload") -> None:
+        """In the background. If it fails, the next tick reloads the page."""
+
+        async def run() -> None:
+            try:
+                await records()
+            except FAULTS as fault:
+                self._changes = None
+                self.say(str(fault), error=True)
+
+        background(self, run, instead_of)
 
     def chosen(self) -> Sample:
         if self.revision is None:
@@ -44,9 +68,7 @@ class SamplePage(Page):
     @flow
     async def action_review(self) -> None:
         revision = await ask(self.operations.samples.get, self.chosen().id)
-        if revision.verdict.result is None or all(
-            e.analysis is None for e in revision.sample.pooled
-        ):
+        if not reviewable(revision):
             raise UsageError("This sample has no photographed count to review.")
         await self.report(await self.show(ReviewPage(self.session, revision)))
 

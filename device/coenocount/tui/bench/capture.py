@@ -62,10 +62,11 @@ class CapturePage(LivePage):
         ),
         Binding("p", "peek", "Picture now", tooltip="Show the picture while the cells settle"),
     ]
+    sample: Sample
 
     def __init__(self, session: Session, sample: Sample, left_s: float) -> None:
         super().__init__(session)
-        self._sample, self._settled_at_s = sample, time.monotonic() + left_s
+        self.sample, self._settled_at_s = sample, time.monotonic() + left_s
         self._progress: Progress | None = None
         self._taken: set[tuple[int, int]] = set()
         self._peeking, self._doing = False, ""
@@ -89,7 +90,7 @@ class CapturePage(LivePage):
         return [hint for hint in super().hints() if hint[0] != "p"]
 
     def announce_settled(self, sample: Sample) -> None:
-        if sample.id != self._sample.id:
+        if sample.id != self.sample.id:
             super().announce_settled(sample)
 
     async def next_frame(self) -> Live | None:
@@ -99,7 +100,7 @@ class CapturePage(LivePage):
             return None
         if self._progress is None:
             self._progress, self._taken = (
-                await ask(self.operations.rig.begin, self._sample.id),
+                await ask(self.operations.rig.begin, self.sample.id),
                 set(),
             )
         asked, live = self._progress, await super().next_frame()
@@ -109,13 +110,13 @@ class CapturePage(LivePage):
             self._progress = None
             self.say("The service dropped this loading. Take its views again.", error=True)
             return None
-        if live.progress.sample_id != self._sample.id:
+        if live.progress.sample_id != self.sample.id:
             self.leave("Another terminal has put its own sample on the stage.")
         self._progress = live.progress
         return live
 
     def instructions(self, width: int) -> list[Text]:
-        lines = [Text(dilution_words(self._sample.dilution), FAINT), Text()]
+        lines = [Text(dilution_words(self.sample.dilution), FAINT), Text()]
         if self._doing:
             return [*lines, Text(self._doing, ACCENT)]
         if self.left_s:
@@ -160,7 +161,7 @@ class CapturePage(LivePage):
         self._doing = "Photographing and counting..." if last else "Photographing..."
         self.guide.redraw()
         try:
-            captured = await ask(self.operations.rig.capture, self._sample.id)
+            captured = await ask(self.operations.rig.capture, self.sample.id)
         except Refusal as refusal:
             if refusal.reason != SERVICE_LOST:
                 raise

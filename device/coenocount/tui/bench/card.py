@@ -12,7 +12,7 @@ from coenocount.service.operations import Operations
 from coenocount.tui import look, result
 from coenocount.tui.bench.rack import Flask, Step
 from coenocount.tui.history.plots import growth_curve, growth_words
-from coenocount.tui.look import ACCENT, FAINT, heading, wrapped
+from coenocount.tui.look import ACCENT, FAINT, GOOD, WARN, heading, wrapped
 from coenocount.tui.widgets import charts
 
 CURVE_SAMPLES = 20
@@ -40,7 +40,7 @@ class Details:
 
 def read_details(operations: Operations, revision: Revision) -> Details:
     sample, details = revision.sample, Details()
-    if photographed := [loading for loading in sample.pooled if loading.analysis is not None]:
+    if photographed := result.photographed(sample):
         squares = operations.reviews.published_squares(sample.id, photographed[-1].id)
         details = Details(squares, sample.loadings.index(photographed[-1]) + 1)
     if sample.culture is None:
@@ -51,9 +51,12 @@ def read_details(operations: Operations, revision: Revision) -> Details:
 
 def card(flask: Flask, details: Details, width: int, height: int) -> list[Text]:
     """What matters most comes first, since a small screen may have to scroll."""
-    resumed = flask.step is Step.REVIEW and flask.in_review
-    words = "Enter resumes the saved review." if resumed else _TO_DO[flask.step]
+    words = "Fill it again and press Enter; p retakes." if flask.may_retake else _TO_DO[flask.step]
+    if flask.step is Step.REVIEW and flask.in_review:
+        words = "Enter resumes the saved review."
     lines = wrapped(Text(words, ACCENT), width)
+    if flask.in_review:
+        lines += wrapped(Text("! This number is without your corrections.", WARN), width)
     if flask.revision is None:
         return [*lines, Text(), Text("No sample yet.", FAINT)]
     sample, roomy = flask.revision.sample, height > 24
@@ -75,6 +78,7 @@ def findings(revision: Revision, details: Details, width: int, roomy: bool) -> l
     lines = [Text("The count was withdrawn.")] * (verdict.status == "retracted")
     if verdict.result:
         lines += [*result.headline(verdict, width), result.basis(verdict)]
+        lines += [Text("√ Reviewed and accepted.", GOOD)] * sample.accepted
     if notes := result.notes(verdict, width, advise=sample.state == "open"):
         lines += [*gap, *notes]
     if sample.state == "finished" and verdict.result:

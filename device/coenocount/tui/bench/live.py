@@ -15,6 +15,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from coenocount.arrays import Colour
+from coenocount.lab.sample import Sample
 from coenocount.service.records import Live
 from coenocount.service.rig import MAX_PREVIEW_PX
 from coenocount.tui.look import BAD, FAINT, WARN, heading, wrapped
@@ -41,6 +42,7 @@ class LivePage(Page):
         Binding("plus", f"jog(0, 0, {FOCUS_UM})", "Focus up"),
         Binding("minus", f"jog(0, 0, -{FOCUS_UM})", "Focus down"),
     ]
+    sample: Sample | None = None  # on the stage
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -95,8 +97,9 @@ class LivePage(Page):
         self.leave()
 
     async def rest(self) -> None:
+        """A loading that another terminal has begun meanwhile is left alone."""
         with suppress(*FAULTS):  # the service also puts the lamp out by itself
-            await ask(self.operations.rig.cancel)
+            await ask(self.operations.rig.cancel, self.sample.id if self.sample else None)
 
     async def _watch(self) -> None:
         while True:
@@ -128,7 +131,8 @@ class LivePage(Page):
         if self.live is None:
             return lines
         lines += [*self.findings(self.live, width), Text()]
-        lines += [heading(f"Focus on the {self.live.focus_on}", width)]
+        has_algae = self.sample and self.sample.culture is not None
+        lines += [heading(f"Focus on the {self.live.focus_on}" if has_algae else "Focus", width)]
         lines += focus_meter(self.live.focus, self._best, width)
         return lines + [Text(f"Picture zoomed ×{self._zoom}", FAINT)] * (self._zoom > 1)
 

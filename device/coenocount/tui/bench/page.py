@@ -10,18 +10,15 @@ from coenocount.lab.culture import Culture
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Sample
 from coenocount.tui import forms
-from coenocount.tui.bench import rack
+from coenocount.tui.bench import questions, rack
 from coenocount.tui.bench.capture import photograph
 from coenocount.tui.bench.rack import Step
 from coenocount.tui.bench.setup import SetupPage
 from coenocount.tui.bench.worklist import Worklist
 from coenocount.tui.history.page import HistoryPage
-from coenocount.tui.look import day_and_time
 from coenocount.tui.page import Page, flow
-from coenocount.tui.result import name_of
 from coenocount.tui.samples import SamplePage
-from coenocount.tui.session import FAULTS, Session, ask, background
-from coenocount.tui.widgets.dialogs import Choice, Menu
+from coenocount.tui.session import Session, ask
 
 
 class BenchPage(SamplePage):
@@ -48,7 +45,7 @@ class BenchPage(SamplePage):
         super().__init__(session)
         self.worklist = Worklist(session)
         self._guided: bool | None = guided  # None once that is settled
-        self._changes: int | None = None
+        self._vouched: Sample | None = None
 
     def compose_body(self) -> ComposeResult:
         yield self.worklist
@@ -58,26 +55,23 @@ class BenchPage(SamplePage):
         return self.worklist.revision
 
     def hints(self) -> list[tuple[str, str]]:
+        if self.session.status is None:
+            return [("q", "Quit")]
         if (flask := self.worklist.flask) is None:
             return [("enter", "Add a culture"), ("s", "Set-up"), ("q", "Quit")]
-        hints = [("enter", flask.step.value), *[("p", "Retake the photos")] * flask.may_retake]
-        if flask.revision and flask.revision.verdict.result:
-            hints += [("f", "Finish")] * (flask.step not in (Step.FINISH, Step.DRAW))
-            hints += [("r", "Review")] * (flask.step is not Step.REVIEW)
-        hints += [("h", "History"), *[("e", "Edit"), ("m", "More")] * bool(flask.revision)]
-        return [*hints, ("c", "Add culture"), ("b", "Blank"), ("i", "Instrument"), ("q", "Quit")]
+        others = [("c", "Add culture"), ("b", "Blank"), ("i", "Instrument"), ("q", "Quit")]
+        return [*rack.key_hints(flask), *others]
 
     def tick(self) -> None:
         super().tick()
         self.worklist.tick()
-        if (status := self.session.status) is None:
-            self._changes = None
-        elif self.is_active and not self.busy and status.changes != self._changes:
-            self._changes = status.changes
-            background(self, self._catch_up, instead_of="rack")
 
     async def reload(self) -> None:
         await self.worklist.reload()
+        if self._guided is not None and (status := self.session.status) is not None:
+            if self._guided or not self.worklist.flasks or status.rig.calibrated is False:
+                self.action_setup()
+            self._guided = None
 
     def on_worklist_changed(self) -> None:
         self.redraw_keys()
@@ -125,14 +119,9 @@ class BenchPage(SamplePage):
 
     @flow
     async def action_fill(self) -> None:
-        sample = self.chosen()
-        if sample.state == "finished":  # or today's chamber would be pooled with an old sample
-            words = f"Reopen the sample drawn {day_and_time(sample.sampled_at)}"
-            choices = [Choice("Leave it finished", False), Choice(words, True, "y")]
-            if not await self.show(Menu(f"{name_of(sample)} is finished", choices)):
-                return
+        if await self._same_sample(sample := self.chosen()):
             await ask(self.operations.samples.reopen, sample.id)
-        await self._fill(sample)
+            await self._fill(sample)
 
     @flow
     async def action_finish(self) -> None:
@@ -149,9 +138,7 @@ class BenchPage(SamplePage):
 
     @flow
     async def action_blank(self) -> None:
-        intro = "A blank shows what dirt and medium alone add to a count."
-        choices = [Choice("The chamber is filled with clean medium", True)]
-        if await self.show(Menu("Blank", choices, intro)):
+        if await self.show(questions.blank()):
             sample = (await ask(self.operations.samples.open, None)).sample
             await self._fill(sample)
 
@@ -167,8 +154,20 @@ class BenchPage(SamplePage):
 
     @flow
     async def _photograph(self) -> None:
-        await photograph(self, self.chosen())
-        await self.reload()
+        if await self._same_sample(sample := self.chosen()):
+            await photograph(self, sample)
+            await self.reload()
+
+    async def _same_sample(self, sample: Sample) -> bool:
+        """If the chamber holds a fresh draw instead, that is registered."""
+        if sample == self._vouched or not (self.worklist.flask and self.worklist.flask.left_over):
+            return True
+        same: bool | None = await self.show(questions.same_sample(sample))
+        if same and sample.state == "open":
+            self._vouched = sample
+        elif same is False and sample.culture is not None:
+            await self._draw(sample.culture, sample)
+        return bool(same)
 
     async def _fill(self, sample: Sample) -> None:
         await ask(self.operations.samples.start_settling, sample.id)
@@ -193,15 +192,3 @@ class BenchPage(SamplePage):
             else:
                 await self.worklist.reload(revision.sample)
                 self.worklist.rows.action_move(1)
-
-    async def _catch_up(self) -> None:
-        try:
-            await self.reload()
-        except FAULTS:
-            self._changes = None  # the status line tells of it, and the next tick tries again
-            return
-        status = self.session.status
-        if self._guided is not None and status is not None:
-            if self._guided or not self.worklist.flasks or status.rig.calibrated is False:
-                self.action_setup()
-            self._guided = None

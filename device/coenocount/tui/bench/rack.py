@@ -1,18 +1,21 @@
 """The flasks on the bench, and the next step for each."""
 
 import time
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from enum import Enum
 
 from rich.text import Text
 
 from coenocount.lab.revision import Revision
 from coenocount.service.operations import Operations
+from coenocount.store.samples import WorkItem
 from coenocount.tui import look
 from coenocount.tui.look import ACCENT, BAD, FAINT, GOOD, WARN, fitted
+from coenocount.tui.result import reviewable
 
 DORMANT = timedelta(days=14)  # a culture not sampled for this long moves to the end
+LEFT_OVER = timedelta(hours=2)  # a culture can grow by a twentieth in that time
 HOT_KEYS = "1234567890"
 ROOMY = 50
 
@@ -51,6 +54,15 @@ class Flask:
         return bool(failed) and self.left_s is None
 
     @property
+    def left_over(self) -> bool:
+        """Its sample is finished or long untouched, so a chamber filled now may be of another."""
+        if self.revision is None:
+            return False
+        sample = self.revision.sample
+        touched = sample.loadings[-1].captured_at if sample.loadings else self.revision.recorded_at
+        return sample.state == "finished" or datetime.now(UTC) - touched > LEFT_OVER
+
+    @property
     def step(self) -> Step:
         if not self.in_hand or self.revision is None:
             return Step.DRAW
@@ -59,8 +71,7 @@ class Flask:
             return Step.WAIT if self.left_s else Step.PHOTOGRAPH
         if verdict.result is None:
             return Step.FILL_AGAIN if sample.loadings else Step.FILL
-        has_objects = any(loading.analysis is not None for loading in sample.pooled)
-        if self.in_review or (verdict.flags and has_objects and not sample.accepted):
+        if self.in_review or (verdict.flags and reviewable(self.revision) and not sample.accepted):
             return Step.REVIEW
         wanted = any(note.code == "load-again" for note in verdict.advice)
         return Step.FILL_AGAIN if wanted else Step.FINISH
@@ -76,17 +87,34 @@ def read_rack(operations: Operations) -> list[Flask]:
     drawn = {name: each.sample.sampled_at for name, each in latest.items() if each}
     dormant = {name for name, at in drawn.items() if max(drawn.values()) - at > DORMANT}
     names = sorted(latest, key=lambda name: (name in dormant, look.natural(name)))
-    hot_keys: dict[str | None, str] = dict(zip(names, HOT_KEYS, strict=False))
+    hot_keys = dict(zip(names, HOT_KEYS, strict=False))
     flasks = []
     for name in [*names, None]:
         items = [item for item in work if item.revision.sample.culture == name]
-        for item in items:
-            at_s = None if item.settling_left_s is None else now_s + item.settling_left_s
-            key = hot_keys.pop(name, "")
-            flasks.append(Flask(name, item.revision, True, item.in_review, at_s, key))
-        if name is not None and not items:
-            flasks.append(Flask(name, latest[name], hot_key=hot_keys.get(name, "")))
+        rows = [_in_hand(item, now_s) for item in items]
+        if name is not None:
+            rows = rows or [Flask(name, latest[name])]
+            first = next((at for at, flask in enumerate(rows) if not flask.left_over), -1)
+            rows[first] = replace(rows[first], hot_key=hot_keys.get(name, ""))
+        flasks += rows
     return flasks
+
+
+def _in_hand(item: WorkItem, now_s: float) -> Flask:
+    """After refused photos Enter means a new filling, which must settle again."""
+    left_s = None if item.photographed and item.revision.verdict.failure else item.settling_left_s
+    settled_at_s = None if left_s is None else now_s + left_s
+    return Flask(item.revision.sample.culture, item.revision, True, item.in_review, settled_at_s)
+
+
+def key_hints(flask: Flask) -> list[tuple[str, str]]:
+    hints = [("enter", flask.step.value), *[("p", "Retake the photos")] * flask.may_retake]
+    if (revision := flask.revision) is None:
+        return [*hints, ("h", "History")]
+    if revision.verdict.result and not flask.in_review:
+        hints += [("f", "Finish")] * (flask.step not in (Step.FINISH, Step.DRAW))
+    hints += [("r", "Review")] * (reviewable(revision) and flask.step is not Step.REVIEW)
+    return [*hints, ("h", "History"), ("e", "Edit"), ("m", "More")]
 
 
 def header(width: int) -> Text:

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from coenocount.figures import concentration
 from coenocount.tui.bench.capture import photograph
 from coenocount.tui.bench.live import LivePage
-from coenocount.tui.look import ACCENT, FAINT, GOOD, STRONG, wrapped
+from coenocount.tui.look import ACCENT, FAINT, GOOD, STRONG, plural, wrapped
 from coenocount.tui.page import Page, flow
 from coenocount.tui.session import Session, ask
 from coenocount.tui.widgets.lines import Lines
@@ -90,8 +90,9 @@ class SetupPage(Page):
         revision = await photograph(self, (await ask(samples.get, self._blank_id)).sample)
         if revision and revision.verdict.result:
             await ask(samples.finish, self._blank_id)
-            found = concentration(revision.verdict.result.cells_per_ml, "cells")
-            self._done(Text(f"√ {found}", GOOD))
+            found = revision.verdict.result
+            per_ml = concentration(found.cells_per_ml, "cells")
+            self._done(Text(f"√ {plural(found.cells, 'cell')} found: {per_ml}", GOOD))
             self.say(" ".join(map(str, revision.verdict.flags)), error=True)
         elif revision:
             self.say(str(revision.verdict.failure), error=True)

@@ -1,7 +1,5 @@
 """A culture's samples, its growth, and what was done to it."""
 
-from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -18,7 +16,7 @@ from coenocount.tui.history.record import RecordPage
 from coenocount.tui.look import ACCENT, natural, spread
 from coenocount.tui.page import TALL, flow
 from coenocount.tui.samples import SamplePage
-from coenocount.tui.session import FAULTS, Session, ask, background
+from coenocount.tui.session import Session, ask
 from coenocount.tui.widgets.dialogs import Choice, Menu
 from coenocount.tui.widgets.lines import Lines, Rows
 
@@ -31,7 +29,7 @@ class HistoryPage(SamplePage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "turn(1)", "Culture", key_display="←→", tooltip="Another culture"),
         Binding("left", "turn(-1)"),
-        Binding("tab", "chart", "Mix", tooltip="Growth curve or class mix", priority=True),
+        Binding("tab", "chart", "Mix", tooltip="Growth curve or class mix"),
         Binding("d", "log('dilution')", "Dilution", tooltip="Log a dilution of the culture"),
         Binding("h", "log('harvest')", "Harvest", tooltip="Log a harvest"),
         Binding("x", "export", "Export", tooltip="Export: report, tables, training set"),
@@ -49,7 +47,6 @@ class HistoryPage(SamplePage):
         self.revisions: list[Revision] = []
         self._events: list[CultureEvent] = []
         self._span, self._mix_first, self._complete = 2, False, True
-        self._changes: int | None = None
         self._rows = Rows(self._row, lambda width: table.header(self.culture is None, width))
         self._charts = Lines(self._draw_charts, id="charts")
 
@@ -64,13 +61,8 @@ class HistoryPage(SamplePage):
     def revision(self) -> Revision | None:
         return self.revisions[self._rows.cursor] if self.revisions else None
 
-    def tick(self) -> None:
-        super().tick()
-        if (status := self.session.status) is None:
-            self._changes = None
-        elif self.is_active and not self.busy and status.changes != self._changes:
-            self._changes = status.changes
-            self._later(self.reload)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "chart" or self.size.height < TALL  # a tall screen shows both
 
     async def reload(self) -> None:
         operations, culture = self.operations, self.culture
@@ -88,7 +80,7 @@ class HistoryPage(SamplePage):
         self._charts.redraw()
         if not self._complete and self._rows.cursor > len(self.revisions) - BATCH // 2:
             self._complete = True  # until the answer says otherwise
-            background(self, partial(self._telling, self._extend))
+            self.fetch(self._extend, instead_of="")
 
     def on_rows_chosen(self) -> None:
         self.action_open()
@@ -97,7 +89,7 @@ class HistoryPage(SamplePage):
         if not self.busy:
             self.culture = self._names[(self._names.index(self.culture) + steps) % len(self._names)]
             self._fill([], 0, True)
-            self._later(self.reload)
+            self.fetch(self.reload)
 
     def action_chart(self) -> None:
         self._mix_first = not self._mix_first
@@ -141,16 +133,6 @@ class HistoryPage(SamplePage):
         choices = saving.exports(self.operations, self.culture, sample)
         if form := await self.show(Menu("Export", choices)):
             self.say(await self.show(form()) or "")
-
-    def _later(self, fetch: Callable[[], Awaitable[None]]) -> None:
-        background(self, partial(self._telling, fetch), instead_of="history")
-
-    async def _telling(self, fetch: Callable[[], Awaitable[None]]) -> None:
-        try:
-            await fetch()
-        except FAULTS as fault:
-            self._changes = None
-            self.say(str(fault), error=True)
 
     async def _extend(self) -> None:
         known = self.revisions

@@ -25,14 +25,17 @@ class Draft:
     def count(self) -> Count:
         return self.review.count
 
-    async def edit(self, edits: Callable[[Count], Sequence[Edit]]) -> Change:
-        """The edits are made up only when their turn comes, from the count as it then is."""
+    async def edit(self, edits: Callable[[Count], Sequence[Edit]]) -> Count:
+        """The edits are made up only when their turn comes, from the count as it then is.
+
+        Like undo and redo, it gives the count as it was before.
+        """
         return await self._save(lambda: self._reviews.edit(*self.ids, edits(self.count)), 1)
 
-    async def undo(self) -> Change:
+    async def undo(self) -> Count:
         return await self._save(partial(self._reviews.undo, *self.ids), -1)
 
-    async def redo(self) -> Change:
+    async def redo(self) -> Count:
         return await self._save(partial(self._reviews.redo, *self.ids), 1)
 
     async def saved(self) -> None:
@@ -44,11 +47,11 @@ class Draft:
         async with self._turn:
             self.review = await ask(self._reviews.get, *self.ids)
 
-    async def _save(self, operation: Callable[[], Change], steps: int) -> Change:
+    async def _save(self, operation: Callable[[], Change], steps: int) -> Count:
         async with self._turn:
-            change = await ask(operation)
+            before, change = self.count, await ask(operation)
             if change.undo_steps == self.review.undo_steps + steps:
                 self.review = change.applied_to(self.review)
             else:  # another terminal has edited it too, or an answer was lost
                 self.review = await ask(self._reviews.get, *self.ids)
-            return change
+            return before

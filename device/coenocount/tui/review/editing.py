@@ -7,20 +7,20 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from coenocount.errors import UsageError
-from coenocount.figures import concentration
+from coenocount.errors import Refusal, UsageError
 from coenocount.lab.edits import Edit, RestoreObject, SetObject
 from coenocount.result import MAX_CELLS, Count
-from coenocount.store.reviews import Change
-from coenocount.tui import look, result
+from coenocount.service.client import SERVICE_LOST
 from coenocount.tui.entries import whole_number
-from coenocount.tui.look import FAINT, GOOD, STRONG, WARN
 from coenocount.tui.page import Page, flow
+from coenocount.tui.review import totals
 from coenocount.tui.review.draft import Draft
+from coenocount.tui.review.order import change_words
 from coenocount.tui.session import FAULTS, Session, background
-from coenocount.tui.widgets import charts
 from coenocount.tui.widgets.form import Entry, Form, Values
 from coenocount.tui.widgets.lines import Lines
+
+LOST = "The service was lost."
 
 
 class EditingPage(Page):
@@ -54,11 +54,16 @@ class EditingPage(Page):
         raise NotImplementedError
 
     def redraw(self) -> None:
+        """It also fetches any picture that is missing."""
         self.totals.redraw()
         self.side.redraw()
 
-    def reveal(self, change: Change) -> None:
-        """Show what an undo or a redo has changed."""
+    def reveal(self, before: Count) -> bool:
+        """Bring what an undo or a redo has changed into view, if that can be done."""
+        raise NotImplementedError
+
+    def return_to(self, targets: Sequence[int]) -> None:
+        """The edit of these objects was not saved."""
 
     def tick(self) -> None:
         super().tick()
@@ -66,17 +71,31 @@ class EditingPage(Page):
             self._stale = True
         elif self._stale and self.draft:
             self._stale = False
-            background(self, partial(self._saving, self.draft.refetch))
+            background(self, partial(self._catch_up, self.draft))
+
+    def lacks_picture(self, fault: Refusal | UsageError) -> None:
+        self._stale |= isinstance(fault, Refusal) and fault.reason == SERVICE_LOST
+        self.say(str(fault), error=True)
+
+    async def saved(self) -> bool:
+        """Each key clears the notice, so an error in it is one that nobody has seen yet."""
+        if self.draft:
+            await self.draft.saved()
+        return not self.shows_error
+
+    def may_edit(self) -> bool:
+        """A key typed ahead of a dialog, or repeated after one, must not correct an object."""
+        if self.session.status is None:
+            self._not_saved(LOST)
+        return self.session.status is not None and not self.busy
 
     def change(self, edit: Callable[[int], Edit]) -> None:
-        if self.session.status is None:  # the cursor must not pass an object that stays as it was
-            self.say(f"The last key was not saved. {self.session.trouble}", error=True)
-        elif targets := self.take_targets():
-            self.save(lambda _: [edit(index) for index in targets])
+        if self.may_edit() and (targets := self.take_targets()):
+            self.save(lambda _: [edit(index) for index in targets], targets)
 
-    def save(self, edits: Callable[[Count], Sequence[Edit]]) -> None:
+    def save(self, edits: Callable[[Count], Sequence[Edit]], targets: Sequence[int] = ()) -> None:
         if self.draft:
-            background(self, partial(self._saving, partial(self.draft.edit, edits)))
+            background(self, partial(self._saving, partial(self.draft.edit, edits), targets))
 
     def action_cells(self, cells: int, coenobia: int = 1) -> None:
         self.change(lambda index: SetObject(index, cells, coenobia))
@@ -97,59 +116,50 @@ class EditingPage(Page):
 
         entries = [Entry("Cells", "Cells"), Entry("Coenobia", "In so many coenobia", "1")]
         if numbers := await self.show(Form("Number of cells", entries, {"enter": ("Set", read)})):
-            self.action_cells(*numbers)
+            self.call_later(self.action_cells, *numbers)  # when the page is no longer busy
 
     def action_undo(self) -> None:
-        if self.draft:
-            background(self, partial(self._saving, self.draft.undo, reveal=True))
+        if self.draft and self.may_edit():
+            background(self, partial(self._retrace, self.draft, self.draft.undo))
 
     def action_redo(self) -> None:
-        if self.draft:
-            background(self, partial(self._saving, self.draft.redo, reveal=True))
+        if self.draft and self.may_edit():
+            background(self, partial(self._retrace, self.draft, self.draft.redo))
+
+    async def _catch_up(self, draft: Draft) -> None:
+        try:
+            await draft.refetch()
+        except FAULTS:
+            self._stale = True
+        else:
+            self.redraw()
+
+    async def _retrace(self, draft: Draft, step: Callable[[], Awaitable[Count]]) -> None:
+        if (before := await self._saving(step)) and not self.reveal(before):
+            self.say(change_words(before, draft.count))
 
     async def _saving(
-        self, step: Callable[[], Awaitable[Change | None]], reveal: bool = False
-    ) -> None:
+        self, step: Callable[[], Awaitable[Count]], targets: Sequence[int] = ()
+    ) -> Count | None:
         try:
-            change = await step()
+            before = await step()
         except UsageError as fault:
             self.say(str(fault), error=True)
-            return
-        except FAULTS as fault:
-            self.app.bell()
-            self.say(f"The last key was not saved. {fault}", error=True)
-            return
-        self.redraw()
-        if change and reveal:
-            self.reveal(change)
+        except Refusal as fault:
+            self._stale = True  # it may have been saved, and only its answer lost
+            self._not_saved(LOST if fault.reason == SERVICE_LOST else str(fault))
+        else:
+            self.redraw()
+            return before
+        self.return_to(targets)
+        return None
+
+    def _not_saved(self, cause: str) -> None:
+        self.app.bell()
+        self.say(f"Not saved; repeat it from the cursor on. {cause}", error=True)
 
     def _draw_totals(self, width: int, height: int) -> list[Text]:
-        if self.draft is None or (found := self.draft.review.preview.result) is None:
-            return []
-        review, per_ml = self.draft.review, found.cells_per_ml
-        flags = len(review.preview.flags)
-        total = Text.assemble(
-            (concentration(per_ml, "cells"), WARN if flags else GOOD),
-            (f" {look.plus_minus(per_ml)}", STRONG),
-            f"  {found.cells:,} cells",
-            (f"  ! {look.plural(flags, 'flag')}" if flags else "", WARN),
-        )
-        saved = Text(f"{look.plural(review.undo_steps, 'edit')} saved", FAINT)
-        return [look.spread(total, saved, width)]
+        return totals.line(self.draft.review, width) if self.draft else []
 
     def _draw_side(self, width: int, height: int) -> list[Text]:
-        if self.draft is None or (found := self.draft.review.preview.result) is None:
-            return []
-        count, verdict = self.draft.count, self.draft.review.preview
-        cells = (cells for cells, _ in count.square_totals)
-        return [
-            *result.headline(verdict, width),
-            result.basis(verdict),
-            Text(),
-            *charts.class_bars(found.by_class, width),
-            Text(),
-            Text("Cells in each square of this loading", FAINT),
-            *charts.tally(zip(count.squares, cells, strict=True), self.chosen_square()),
-            Text(),
-            *result.notes(verdict, width),
-        ]
+        return totals.pane(self.draft.review, self.chosen_square(), width) if self.draft else []

@@ -1,7 +1,7 @@
 """A page of crops, with a cursor and marks."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -11,6 +11,7 @@ from textual.containers import Grid
 from textual.message import Message
 
 from coenocount.counting.rules import Point
+from coenocount.errors import Refusal, UsageError
 from coenocount.service.records import Patch
 from coenocount.tui.look import CURSOR, GOOD, square_name
 from coenocount.tui.review.draft import Draft
@@ -41,7 +42,7 @@ class Gallery(Grid, can_focus=True):
 
     @dataclass
     class Failed(Message):
-        words: str
+        fault: Refusal | UsageError
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -99,6 +100,12 @@ class Gallery(Grid, can_focus=True):
         self.cursor = max(0, min(self.cursor + places, len(self.order) - 1))
         self.redraw()
         self.post_message(self.Moved())
+
+    def go_to(self, indexes: Collection[int | None]) -> bool:
+        """To the first of these objects, if any is in the gallery."""
+        places = [place for place, index in enumerate(self.order) if index in indexes]
+        self.action_move(places[0] - self.cursor if places else 0)
+        return bool(places)
 
     def action_rows(self, rows: int) -> None:
         self.action_move(rows * self._columns)
@@ -174,6 +181,6 @@ class Gallery(Grid, can_focus=True):
                 self._patches.update(zip(keys, patches, strict=True))
                 self.redraw()
         except FAULTS as fault:
-            self.post_message(self.Failed(str(fault)))
+            self.post_message(self.Failed(fault))
         finally:
             self._fetching = False

@@ -45,6 +45,28 @@ def describe(item: CountedObject) -> str:
     return plural(item.cells, "cell") + (", odd" if item.foreign else "")
 
 
+def changed_objects(before: Count, after: Count) -> list[int]:
+    pairs = enumerate(zip(before.objects, after.objects, strict=False))
+    return [index for index, (old, new) in pairs if old is not new and old != new]
+
+
+def change_words(before: Count, after: Count) -> str:
+    """What one step has done, for when it happened out of sight."""
+    for old, new in zip(before.squares, after.squares, strict=True):
+        if old.excluded != new.excluded:
+            return (
+                f"Square {square_name(new)} is {'excluded' if new.excluded else 'counted'} again."
+            )
+    if added := len(after.objects) - len(before.objects):
+        return f"The coenobium that you added is {'back' if added > 0 else 'gone'}."
+    match changed_objects(before, after):
+        case [index]:
+            was, now = (describe(count.objects[index]) for count in (before, after))
+            return f"An object out of view went from {was} to {now}."
+        case indexes:
+            return f"{len(indexes)} objects changed."
+
+
 def least_certain_first(count: Count, chosen: Filter) -> list[int]:
     """What a person has corrected is certain, so a resumed review starts with the rest."""
     objects = count.objects

@@ -16,14 +16,13 @@ from coenocount.counting.rules import Point
 from coenocount.errors import UsageError
 from coenocount.lab.edits import AddObject, Edit, SetObject, SetSquare
 from coenocount.result import Count
-from coenocount.store.reviews import Change
 from coenocount.tui.look import ACCENT, FAINT, WARN, spread, square_name
 from coenocount.tui.page import flow
 from coenocount.tui.review import viewport
 from coenocount.tui.review.crops import lightened
 from coenocount.tui.review.draft import Draft
 from coenocount.tui.review.editing import EditingPage
-from coenocount.tui.review.order import describe
+from coenocount.tui.review.order import changed_objects, describe
 from coenocount.tui.review.viewport import SIDE_UM, SOURCE_PX, Viewport
 from coenocount.tui.session import FAULTS, Session, ask, background
 from coenocount.tui.widgets.lines import Lines
@@ -68,7 +67,7 @@ class SquarePage(EditingPage):
             yield self.side
 
     def on_mount(self) -> None:
-        background(self, self._fetch, instead_of="photo")
+        self.redraw()
 
     def hints(self) -> list[tuple[str, str]]:
         words = dict(super().hints()) | {"1-9": "Add"}
@@ -76,7 +75,8 @@ class SquarePage(EditingPage):
         return [(key, words[key]) for key in order]
 
     def take_targets(self) -> Sequence[int]:
-        index = viewport.object_at(self.draft.count, self.view.cursor_um)
+        if (index := viewport.object_at(self.draft.count, self.view.cursor_um)) is None:
+            self.say("There is no object at the cross. A digit adds one.", error=True)
         return [] if index is None else [index]
 
     def chosen_square(self) -> int:
@@ -85,11 +85,12 @@ class SquarePage(EditingPage):
     def redraw(self) -> None:
         super().redraw()
         self._repaint()
+        if self._source is None:
+            background(self, self._fetch, instead_of="photo")
 
-    def reveal(self, change: Change) -> None:
-        squares = {item.square for item in change.objects.values()}
-        if squares and self.square not in squares:
-            self.say("That edit was in another square.")
+    def reveal(self, before: Count) -> bool:
+        count = self.draft.count
+        return any(count.objects[i].square == self.square for i in changed_objects(before, count))
 
     def action_cells(self, cells: int, coenobia: int = 1) -> None:
         """On an object the number is that object's, so nothing is counted twice."""
@@ -102,12 +103,17 @@ class SquarePage(EditingPage):
                 raise UsageError("Add the coenobia of a missed clump one by one.")
             return [AddObject(point_um, cells)]
 
-        if self._source is not None:
+        if not self.may_edit():
+            return
+        if self._source is None:
+            self.say("Not saved: the photo of this square has not arrived yet.", error=True)
+        else:
             self.save(edits)
 
     def action_exclude(self) -> None:
         square = self.square
-        self.save(lambda count: [SetSquare(square, not count.squares[square].excluded)])
+        if self.may_edit():
+            self.save(lambda count: [SetSquare(square, not count.squares[square].excluded)])
 
     def action_point(self, right: int, down: int) -> None:
         step_um = SIDE_UM / self.view.zoom / STEPS
@@ -138,12 +144,11 @@ class SquarePage(EditingPage):
         self.view = Viewport.over(self.draft.count.squares[self.square].box_um, self.view.zoom)
         self._source = None
         self.redraw()
-        background(self, self._fetch, instead_of="photo")
 
     @flow
     async def action_back(self) -> None:
-        await self.draft.saved()
-        self.leave()
+        if await self.saved():
+            self.leave()
 
     def _point(self, point_um: Points) -> None:
         self.view = self.view.pointing_at(point_um, *self.picture.size_px)
@@ -168,19 +173,20 @@ class SquarePage(EditingPage):
                 self.operations.pictures.region, *self.draft.ids, centre_um, SIDE_UM, size_px
             )
         except FAULTS as fault:
-            self.say(str(fault), error=True)
+            self.lacks_picture(fault)
             return
         self._source = lightened(patch)
         point_um, self._start_um = self._start_um, None
         self._point(np.array(point_um or self.view.cursor_um))
 
     def _draw_place(self, width: int, height: int) -> list[Text]:
-        count, targets = self.draft.count, self.take_targets()
+        count = self.draft.count
+        index = viewport.object_at(count, self.view.cursor_um)
         square, cells = count.squares[self.square], count.square_totals[self.square][0]
         state = ("excluded", WARN) if square.excluded else (f"{cells} cells", "")
         left = Text.assemble(
             (f"Square {square_name(square)} ", ACCENT), state, f"  ×{self.view.zoom}"
         )
         left.append("  pale: counted" * self._veiled, FAINT)
-        under = describe(count.objects[targets[0]]) if targets else "nothing counted"
+        under = "nothing counted" if index is None else describe(count.objects[index])
         return [spread(left, Text.assemble(("At the cross: ", FAINT), (under, "bold")), width)]

@@ -38,7 +38,10 @@ def key_name(key: str) -> str:
 
 
 class Dialog(ModalScreen[T | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "cancel"),
+        Binding("ctrl+q,ctrl+c", "app.quit"),
+    ]
 
     def action_cancel(self) -> None:
         self.close(None)

@@ -64,7 +64,7 @@ class Form(Dialog[T]):
             for entry in entries
         }
         self._labels = Lines(self._draw_labels, id="labels")
-        self._saving = False
+        self.busy = False
 
     @property
     def values(self) -> Values:
@@ -95,12 +95,12 @@ class Form(Dialog[T]):
             self._verdict.update(Text(str(error), FAINT))
 
     def action_cancel(self) -> None:
-        if not self._saving:
+        if not self.busy:
             super().action_cancel()
 
     def action_submit(self, key: str) -> None:
-        if key in self._submits and not self._saving:
-            self._saving = True
+        if key in self._submits and not self.busy:
+            self.busy = True
             self.run_worker(self._save(self._submits[key][1]))
 
     def _draw_labels(self, width: int, height: int) -> list[Text]:
@@ -121,4 +121,4 @@ class Form(Dialog[T]):
         except (UsageError, Refusal) as error:
             self._verdict.update(Text(f"x {error}", BAD))
         finally:
-            self._saving = False
+            self.busy = False
