@@ -8,7 +8,8 @@ import numpy as np
 from coenocount.counting.checks import advice_for, flags_for
 from coenocount.counting.codec import Json, decode, encode
 from coenocount.counting.load import Load, tally_of
-from coenocount.counting.records import CountedObject, Note
+from coenocount.counting.notes import Note
+from coenocount.counting.records import CountedObject
 from coenocount.counting.rules import Point, square_at
 from coenocount.counting.tally import Tally
 from coenocount.errors import UsageError

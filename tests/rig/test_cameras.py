@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from coenocount.errors import Refusal
-from coenocount.rig.camera import Exposure
 from coenocount.rig.imager import Imager
 from coenocount.rig.pi_camera import PiCamera
+from coenocount.rig.records import Exposure
 from coenocount.rig.replay import ReplayCamera
 from coenocount.rig.simulated import SimulatedCamera
 from coenocount.settings import CameraSettings

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from coenocount.clock import SimulatedClock
-from coenocount.rig import check_clock, check_rig, open_rig
+from coenocount.rig.assembly import open_rig
+from coenocount.rig.checks import check_clock, check_rig
 from coenocount.rig.stage import Carriage
 from coenocount.settings import Settings, StageSettings
 from tests.rig.helpers import quick_rig

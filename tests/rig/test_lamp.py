@@ -1,7 +1,7 @@
 import pytest
 from gpiozero import LED
 
-from coenocount.rig import open_rig
+from coenocount.rig.assembly import open_rig
 from coenocount.rig.lamp import GpioLamp
 from coenocount.settings import LampSettings, Settings
 from tests.rig.helpers import refused

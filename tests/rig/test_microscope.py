@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from coenocount.errors import Refusal, UsageError
-from coenocount.rig import open_rig
+from coenocount.rig.assembly import open_rig
 from coenocount.settings import CameraSettings, Settings
 from coenocount.vision.flatten import flatten
 from coenocount.vision.placement import place

@@ -5,10 +5,10 @@ from itertools import cycle
 import numpy as np
 import pytest
 
-from coenocount.rig import open_rig
-from coenocount.rig.camera import Exposure
+from coenocount.rig.assembly import open_rig
 from coenocount.rig.exposure import TARGET_LEVEL, background, find_exposure
 from coenocount.rig.pi_camera import PiCamera
+from coenocount.rig.records import Exposure
 from coenocount.settings import CameraSettings, Settings
 from tests.rig.helpers import refused
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from coenocount.errors import Refusal
-from coenocount.rig import open_rig
+from coenocount.rig.assembly import open_rig
 from coenocount.rig.simulated import SimulatedStage
 from coenocount.settings import Settings, StageSettings
 from tests.rig.fake_boards import BlockingSangaboard, EagerSangaboard, Grbl

@@ -20,7 +20,7 @@ from coenocount.rig.replay import ReplayRig
 from coenocount.service.client import SERVICE_LOST, NoService, connect
 from coenocount.service.instrument import Service
 from coenocount.simulator import Optics, make_load, photograph, typical_culture
-from coenocount.store import Store
+from coenocount.store.store import Store
 from tests.service.instrument import BROKER_AWAY
 from tests.telemetry.mosquitto import until
 

@@ -6,9 +6,11 @@ from contextlib import ExitStack
 import numpy as np
 
 from coenocount.clock import SimulatedClock
-from coenocount.rig import Exposure, Frame, Preview, Rig
+from coenocount.rig.camera import Frame
 from coenocount.rig.imager import Imager
 from coenocount.rig.lamp import ManualLamp
+from coenocount.rig.microscope import Preview, Rig
+from coenocount.rig.records import Exposure
 from coenocount.rig.views import grid_views
 from coenocount.service.client import connect
 from coenocount.service.instrument import Service

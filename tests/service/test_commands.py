@@ -205,3 +205,14 @@ def test_typed_times_are_local_and_a_last_day_is_included(in_berlin):
     for text in ("2026-07-01", "25:00", "9.30"):
         with pytest.raises(UsageError, match="not a time"):
             times.moment(text)
+
+
+def test_everyday_commands_load_no_image_library(instrument):
+    sample = new_sample("A")
+    program = (
+        "import sys; from coenocount.cli import app\n"
+        f"for line in ('status', 'sample new A', 'sample history', 'loading count {sample}'):\n"
+        "    app(line.split(), standalone_mode=False)\n"
+        "assert not {'numpy', 'cv2', 'PIL'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", program], input=b"\n\n", check=True)

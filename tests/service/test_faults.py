@@ -8,8 +8,8 @@ import pytest
 from coenocount.errors import Refusal
 from coenocount.lab.policy import StoragePolicy
 from coenocount.service import counter
-from coenocount.store import Store
 from coenocount.store.photos import PhotoFile
+from coenocount.store.store import Store
 from tests.rig.helpers import quick_rig, refused
 from tests.service.crashes import kill_repeatedly
 from tests.service.instrument import SETTINGS, HandRig

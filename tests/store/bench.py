@@ -7,8 +7,8 @@ import numpy as np
 
 from coenocount.clock import SimulatedClock
 from coenocount.lab.policy import LabPolicy, StoragePolicy
-from coenocount.store import Store
 from coenocount.store.photos import PhotoFile
+from coenocount.store.store import Store
 from tests.counting.loads import make_count, make_object
 
 HOUR_S = 3600

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.lab.culture import exchange_factor
 from coenocount.lab.sample import Dilution
 from coenocount.vision.quality import Quality

@@ -8,9 +8,9 @@ import pytest
 
 from coenocount.errors import UsageError
 from coenocount.lab.sample import Dilution
-from coenocount.store import Store
 from coenocount.store.database import FILE_NAME
 from coenocount.store.rescue import rescue
+from coenocount.store.store import Store
 from coenocount.telemetry.record import CountRecord
 from tests.store.bench import HOUR_S, NO_WAIT
 

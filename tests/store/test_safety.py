@@ -12,11 +12,11 @@ from coenocount.clock import SimulatedClock
 from coenocount.errors import UsageError
 from coenocount.lab.edits import SetObject
 from coenocount.lab.policy import StoragePolicy
-from coenocount.store import Store
 from coenocount.store.database import FILE_NAME, Database
 from coenocount.store.photos import PhotoFile
 from coenocount.store.rescue import rescue
 from coenocount.store.schema import MIGRATIONS
+from coenocount.store.store import Store
 from tests.rig.helpers import refused
 from tests.store.bench import HOUR_S, NO_WAIT, Bench
 

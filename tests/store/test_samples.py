@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.errors import Refusal, UsageError
 from coenocount.lab.policy import LabPolicy
 from coenocount.lab.sample import Dilution

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.lab.policy import LabPolicy
 from coenocount.telemetry.link import Link
 from tests.counting.loads import make_count, make_object

@@ -9,15 +9,13 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from coenocount.cli.rows import show_rows
-from coenocount.counting.records import Note
+from coenocount.cli.rows import MAX_WIDTH, STYLES, show_rows
+from coenocount.counting.notes import Note
 from coenocount.counting.tally import Tally
 from coenocount.figures import class_name, concentration, found, limits, rounded
 from coenocount.result import Count, Identification
 from coenocount.vision.geometry import SQUARES_PER_SIDE
 
-MAX_WIDTH = 100
-STATUS_STYLES = {"ok": "green", "flagged": "yellow"}
 NL_PER_ML = 1e6
 UM3_PER_UL = 1e9
 
@@ -74,7 +72,7 @@ def show_identification(seen: Identification) -> None:
 
 
 def _headline(count: Count) -> Panel:
-    tally, style = count.tally, STATUS_STYLES[count.status]
+    tally, style = count.tally, STYLES[count.status]
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="dim", no_wrap=True)
     facts.add_column(overflow="fold")

@@ -41,7 +41,8 @@ def import_(
     from coenocount.files import printable
     from coenocount.photos import check_header
     from coenocount.service.wire import MAX_PHOTOS_MB, too_large
-    from coenocount.store.photos import MB, PhotoFile
+    from coenocount.store.photos import PhotoFile
+    from coenocount.store.space import MB
 
     for path in photos:
         check_header(path)  # a mistyped name is no failed count

@@ -5,8 +5,6 @@ from typer import Exit, Option
 from coenocount.cli import options, remote
 from coenocount.cli.exits import REFUSED
 
-_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
-
 
 def doctor(
     store: Annotated[
@@ -19,26 +17,22 @@ def doctor(
     It checks camera, lamp, stage, model, disk, clock and broker. Put a loaded chamber in view
     first. A motor stage moves a little and back. The exit status is 3 if a check failed.
     """
-    from rich.text import Text
-
-    from coenocount.cli.records import show_facts
-    from coenocount.rig import Check
+    from coenocount.cli.rows import show_facts
+    from coenocount.rig.records import Check
     from coenocount.service.doctor import examine
 
     checks = examine(remote.service(), store)
     if as_json:
         remote.print_record({"checks": checks}, dict[str, list[Check]])
     else:
-        show_facts(
-            (Text.assemble((f"{c.status:9}", _STYLES[c.status]), c.name), c.message) for c in checks
-        )
+        show_facts([(f"{check.status:9}{check.name}", check.message) for check in checks])
     if any(check.status == "failed" for check in checks):
         raise Exit(REFUSED)
 
 
 def status(as_json: options.AsJson = False) -> None:
     """Show the state of the rig, broker, disk and clock."""
-    from coenocount.cli.records import show_facts
+    from coenocount.cli.rows import show_facts
     from coenocount.cli.times import shown
 
     now = remote.service().monitor.status()

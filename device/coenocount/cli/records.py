@@ -1,11 +1,6 @@
 """The lab's records in the terminal."""
 
-from collections.abc import Iterable
-
-from rich.table import Table
-from rich.text import Text
-
-from coenocount.cli.display import console
+from coenocount.cli.rows import show_facts
 from coenocount.cli.times import shown
 from coenocount.figures import class_name, concentration, found, limits, role_name
 from coenocount.lab.growth import Growth
@@ -13,15 +8,6 @@ from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Loading, Sample
 
 SHORT_ID = 8
-
-
-def show_facts(facts: Iterable[tuple[str | Text, str | Text]]) -> None:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", no_wrap=True)
-    table.add_column(overflow="fold")
-    for fact in facts:
-        table.add_row(*fact)
-    console().print(table)
 
 
 def identity(revision: Revision) -> tuple[str, str, str]:
@@ -43,7 +29,7 @@ def show_sample(revision: Revision) -> None:
     sample, verdict = revision.sample, revision.verdict
     short_id, culture, sampled = identity(revision)
     state = f"{sample.state}, accepted" if sample.is_vouched_for else sample.state
-    facts: list[tuple[str, str | Text]] = [
+    facts = [
         ("Sample", f"{short_id}, revision {revision.number}, {state}"),
         ("Culture", culture),
         ("Drawn", f"{sampled}, dilution {sample.dilution.factor:g}"),
@@ -53,12 +39,12 @@ def show_sample(revision: Revision) -> None:
     facts += [(f"Loading {n}", _loading(sample, each)) for n, each in enumerate(sample.loadings, 1)]
     if result := verdict.result:
         interval = f" (95%: {limits(result.cells_per_ml)})"
-        facts.append(("Result", Text.assemble((outcome(revision), "bold"), interval)))
+        facts.append(("Result", outcome(revision) + interval))
         if classes := [f"{class_name(key)}: {n}" for key, n in result.by_class.items() if n]:
             facts.append(("Coenobia", ", ".join(classes)))
     if verdict.growth:
         facts.append(("Growth", _growth(verdict.growth)))
-    facts += [("Flag", Text(str(flag), "yellow")) for flag in verdict.flags]
+    facts += [("Flagged", str(flag)) for flag in verdict.flags]
     facts += [("Advice", str(advice)) for advice in verdict.advice]
     facts.append(("Fit to act on", f"No. {verdict.unfit}" if verdict.unfit else "Yes."))
     show_facts(facts)

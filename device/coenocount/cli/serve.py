@@ -23,7 +23,7 @@ def serve(
     signal.pthread_sigmask(signal.SIG_BLOCK, stops)  # before any library starts a thread
 
     from coenocount.clock import SystemClock
-    from coenocount.rig import open_rig
+    from coenocount.rig.assembly import open_rig
     from coenocount.service import places, systemd
     from coenocount.service.instrument import Service
     from coenocount.service.simulated import simulated_service

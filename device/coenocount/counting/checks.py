@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from coenocount.counting import limits, signs
 from coenocount.counting.load import Load
-from coenocount.counting.records import CountedObject, Field, Note
+from coenocount.counting.notes import Note
+from coenocount.counting.records import CountedObject, Field
 
 _DILUTIONS = (2, 3, 5, 10, 20)
 

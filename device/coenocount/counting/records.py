@@ -6,22 +6,11 @@ from typing import Self
 import numpy as np
 
 from coenocount.arrays import Points
+from coenocount.counting.notes import Note as Note
 from coenocount.counting.rules import Point
 from coenocount.vision.found import Kind
 from coenocount.vision.geometry import Box, Polynomial
 from coenocount.vision.quality import Quality
-
-
-@dataclass(frozen=True)
-class Note:
-    """A flag or a piece of advice. `code` is stable; the sentences are for people."""
-
-    code: str
-    message: str
-    remedy: str
-
-    def __str__(self) -> str:
-        return f"{self.message} {self.remedy}"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from statistics import fmean
 from coenocount.counting.intervals import Estimate, chi_square_quantile, fay_feuer
 from coenocount.counting.limits import UNEVEN_LEVEL, UNEVEN_MIN_PER_SQUARE
 from coenocount.errors import UsageError
-from coenocount.vision.geometry import SQUARE_UM
+from coenocount.vision.chamber import SQUARE_UM
 
 CLASSES = ("1", "2", "4", "8", "16", "other", "unresolved")
 UM3_PER_ML = 1e12

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.lab import plausibility
 from coenocount.lab.culture import CultureEvent
 from coenocount.lab.growth import Point, fit_growth, undiluted

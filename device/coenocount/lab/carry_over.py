@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from coenocount.arrays import Points
-from coenocount.counting.records import CountedObject, Note
+from coenocount.counting.notes import Note
+from coenocount.counting.records import CountedObject
 from coenocount.counting.rules import Point, square_at
 from coenocount.lab.edits import MERGED, AddObject, Edit, SetObject, SetSquare, Step
 from coenocount.result import Count

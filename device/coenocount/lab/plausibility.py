@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from statistics import median
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.lab.culture import CultureEvent
 from coenocount.lab.growth import Point, days_between, fit_growth, undiluted
 from coenocount.lab.policy import LabPolicy

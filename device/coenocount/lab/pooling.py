@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from coenocount.counting.intervals import Estimate, chi_square_quantile, fay_feuer
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.counting.tally import Tally, pool
 from coenocount.lab.growth import Z_95
 from coenocount.lab.policy import LabPolicy

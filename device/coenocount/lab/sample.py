@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.counting.tally import Tally
 from coenocount.lab.entries import check_range
 

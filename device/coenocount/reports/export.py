@@ -7,14 +7,14 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.counting.tally import CLASSES
 from coenocount.errors import UsageError
 from coenocount.lab.culture import Culture, CultureEvent
 from coenocount.lab.revision import Revision
 from coenocount.spreadsheet import ENCODING, Cell, to_csv
-from coenocount.store import Store
 from coenocount.store.codec import in_bulk
+from coenocount.store.store import Store
 
 Format = Literal["csv", "loadings-csv", "json"]
 SCHEMA = 1

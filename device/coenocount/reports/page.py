@@ -15,7 +15,7 @@ from coenocount.overlay import draw_overlay
 from coenocount.overlay.style import COLOURS
 from coenocount.photos import read_colour
 from coenocount.reports import curve
-from coenocount.store import Store
+from coenocount.store.store import Store
 from coenocount.vision.geometry import SQUARES_PER_SIDE
 
 CURVE_SPAN = timedelta(days=30)

@@ -22,8 +22,8 @@ from coenocount.errors import Refusal, UsageError
 from coenocount.files import printable
 from coenocount.lab.sample import Source
 from coenocount.result import Count
-from coenocount.store import Store
 from coenocount.store.faults import disk_faults
+from coenocount.store.store import Store
 
 INDEX = "training-set.json"
 

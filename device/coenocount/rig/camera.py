@@ -6,16 +6,7 @@ from typing import Protocol
 
 from coenocount.arrays import Colour, Grey
 from coenocount.photos import read_photo
-
-
-@dataclass(frozen=True)
-class Exposure:
-    """As requested. The sensor rounds it, and feeding the rounded values back would drift."""
-
-    time_us: int = 5000
-    gain: float = 1.0
-    red_gain: float = 2.0
-    blue_gain: float = 2.0
+from coenocount.rig.records import Exposure
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,15 @@
 """The doctor's checks of the hardware. Each says what it found and how to mend it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from coenocount.arrays import Floats
 from coenocount.clock import Clock
 from coenocount.errors import Refusal
-from coenocount.rig.camera import Exposure
 from coenocount.rig.exposure import DARK_LEVEL, TARGET_LEVEL, background, is_well_exposed, too_dark
 from coenocount.rig.microscope import Rig
+from coenocount.rig.records import Check, Exposure, Status
 from coenocount.rig.stage import Carriage
 from coenocount.rig.views import describe_field, plan_views
 from coenocount.settings import DIRECTIONS
@@ -23,15 +21,7 @@ PROBE_UM = 43.0
 SCALE_TOLERANCE = 0.15
 MAX_UM_PER_PX = 1.1
 
-Status = Literal["ok", "warning", "failed"]
 _Finding = tuple[Status, str]
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    status: Status
-    message: str  # what was found and, unless all is well, how to mend it
 
 
 def check_rig(rig: Rig) -> list[Check]:

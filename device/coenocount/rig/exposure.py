@@ -9,7 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 from coenocount.arrays import Colour
 from coenocount.errors import Refusal, UsageError
 from coenocount.files import write_whole
-from coenocount.rig.camera import Exposure, Frame
+from coenocount.rig.camera import Frame
+from coenocount.rig.records import Exposure
 
 TARGET_LEVEL = 180  # of 255; leaves room for bright lines and the halos of cells
 TOLERANCE = 0.03

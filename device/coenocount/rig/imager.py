@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from coenocount.errors import Refusal
-from coenocount.rig.camera import Camera, Exposure, Frame
+from coenocount.rig.camera import Camera, Frame
 from coenocount.rig.exposure import find_exposure, is_well_exposed, load_exposure, save_exposure
+from coenocount.rig.records import Exposure
 
 T = TypeVar("T")
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from coenocount.arrays import Floats
 from coenocount.errors import Refusal, UsageError
-from coenocount.rig.camera import Exposure, Frame
+from coenocount.rig.camera import Frame
 from coenocount.rig.exposure import DARK_LEVEL, WHITE_LEVEL, background, too_dark
 from coenocount.rig.focus import algae_focus, image_focus
 from coenocount.rig.imager import Imager
 from coenocount.rig.lamp import Lamp
+from coenocount.rig.records import Exposure, View
 from coenocount.rig.stage import Carriage
-from coenocount.rig.views import AREA_UM, Sight, View, guide, plan_views, read_sight
+from coenocount.rig.views import AREA_UM, Sight, guide, plan_views, read_sight
 from coenocount.vision.ruling import find_ruling
 
 SEARCH_STEP_UM = 200.0  # less than any field that can cover the area, so no edge is stepped over

@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from coenocount.errors import Refusal
-from coenocount.rig.camera import Exposure, Frame
+from coenocount.rig.camera import Frame
+from coenocount.rig.records import Exposure
 from coenocount.settings import CameraSettings
 
 BUFFERS = 2  # more can exhaust the contiguous memory of a Pi 4

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from coenocount.errors import UsageError
 from coenocount.photos import read_colour
-from coenocount.rig.camera import Exposure, Frame
+from coenocount.rig.camera import Frame
 from coenocount.rig.imager import Imager
 from coenocount.rig.lamp import ManualLamp
 from coenocount.rig.microscope import Preview, Rig
-from coenocount.rig.views import AREA_UM, View
+from coenocount.rig.records import Exposure, View
+from coenocount.rig.views import AREA_UM
 from coenocount.vision.geometry import Box
 
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from coenocount.arrays import Colour, Floats
 from coenocount.errors import Refusal, UsageError
-from coenocount.rig.camera import Exposure, Frame
+from coenocount.rig.camera import Frame
 from coenocount.rig.exposure import TARGET_LEVEL
 from coenocount.rig.imager import Imager
 from coenocount.rig.microscope import Rig
+from coenocount.rig.records import Exposure, View
 from coenocount.rig.stage import Carriage
-from coenocount.rig.views import View
 from coenocount.settings import StageSettings
 from coenocount.simulator import (
     Culture,

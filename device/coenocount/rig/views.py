@@ -12,6 +12,7 @@ import numpy as np
 
 from coenocount.arrays import Points
 from coenocount.errors import Refusal
+from coenocount.rig.records import View
 from coenocount.vision.geometry import SQUARE_UM, SQUARES_PER_SIDE, Box, Ruling
 from coenocount.vision.placement import MAX_PHOTOS
 
@@ -31,19 +32,6 @@ class Sight:
     centre_um: tuple[float | None, float | None]  # None along an axis that shows no edge
     whole_squares: int
     squares: tuple[tuple[int, int], ...]  # their rows and columns, 0 to 4; empty if not known
-
-
-@dataclass(frozen=True)
-class View:
-    index: int
-    name: str  # such as "upper"; safe in a file name
-    instruction: str  # for an operator who moves the stage by hand
-    box_um: Box  # what it should show
-
-    @property
-    def centre_um(self) -> tuple[float, float]:
-        box = self.box_um
-        return (box.left + box.right) / 2, (box.top + box.bottom) / 2
 
 
 class Guidance(NamedTuple):
@@ -120,8 +108,8 @@ def guide(sight: Sight, view: View) -> Guidance:
             moves.append(f"{forth} to the edge of the central area")
         else:
             certain = False
-    half_x = (view.box_um.right - view.box_um.left) / 2 - LEEWAY_UM
-    half_y = (view.box_um.bottom - view.box_um.top) / 2 - LEEWAY_UM
+    left, top, right, bottom = view.box_um
+    half_x, half_y = (right - left) / 2 - LEEWAY_UM, (bottom - top) / 2 - LEEWAY_UM
     if not _holds(sight.outline_um - offset_um, Box(-half_x, -half_y, half_x, half_y)):
         moves += _describe(offset_um)
     if moves:
@@ -162,7 +150,7 @@ def _instruction(box: Box, before: list[View]) -> str:
     edges = [e for e, seen in zip(("top", "bottom", "left", "right"), reached, strict=True) if seen]
     steps = []
     for last in before:
-        (way,) = _describe([box.left - last.box_um.left, box.top - last.box_um.top])
+        (way,) = _describe([box.left - last.box_um[0], box.top - last.box_um[1]])
         steps.append(f"Move the view {way}.")
     if len(edges) > 1:
         steps.append(f"Show the central area's {', '.join(edges[:-1])} and {edges[-1]} edges.")

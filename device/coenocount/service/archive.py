@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from coenocount.reports.export import Format, export
 from coenocount.reports.training_set import TrainingSetSize, write_training_set
-from coenocount.store import Store
 from coenocount.store.backup import Contents, Restored, restore_photos
+from coenocount.store.store import Store
 
 
 class ArchiveOperations:

@@ -5,10 +5,11 @@ from pathlib import Path
 from coenocount.clock import Clock
 from coenocount.errors import Refusal, UsageError
 from coenocount.models import load_model
-from coenocount.rig import Check, check_clock
+from coenocount.rig.checks import check_clock
+from coenocount.rig.records import Check
 from coenocount.settings import CountingSettings, Settings
 from coenocount.store.outbox import OutboxState
-from coenocount.store.photos import free_space
+from coenocount.store.space import free_space
 from coenocount.telemetry.check import check_broker
 
 

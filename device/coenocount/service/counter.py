@@ -14,7 +14,7 @@ from coenocount.photos import Photo, read_photo
 from coenocount.result import Count
 from coenocount.service.indicator import Indicator
 from coenocount.settings import CountingSettings
-from coenocount.store import Store
+from coenocount.store.store import Store
 
 MAX_RETRIES = 3  # photos that exhaust the memory must not stop the service at every start
 _GIVEN_UP = (

@@ -4,7 +4,9 @@ from contextlib import closing
 
 from coenocount.clock import SystemClock
 from coenocount.errors import Refusal, UsageError
-from coenocount.rig import Check, check_rig, open_rig
+from coenocount.rig.assembly import open_rig
+from coenocount.rig.checks import check_rig
+from coenocount.rig.records import Check
 from coenocount.service import places
 from coenocount.service.checks import check_surroundings
 from coenocount.service.client import NoService

@@ -10,7 +10,7 @@ from coenocount.clock import Clock
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Sample
 from coenocount.models import shipped_path
-from coenocount.rig import Rig
+from coenocount.rig.microscope import Rig
 from coenocount.service.archive import ArchiveOperations
 from coenocount.service.counter import Counter
 from coenocount.service.indicator import Indicator
@@ -24,8 +24,8 @@ from coenocount.service.rig import RigOperations
 from coenocount.service.server import Server
 from coenocount.service.station import Station
 from coenocount.settings import Settings
-from coenocount.store import Store
 from coenocount.store.lock import owning
+from coenocount.store.store import Store
 from coenocount.telemetry.link import Link
 from coenocount.threads import use_one_thread
 

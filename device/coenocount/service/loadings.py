@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from coenocount.errors import UsageError
 from coenocount.lab.revision import Revision
-from coenocount.store import Store
 from coenocount.store.ledger import find_loading
 from coenocount.store.photos import PhotoFile
+from coenocount.store.store import Store
 from coenocount.vision.placement import check_photo_count
 
 if TYPE_CHECKING:  # a client reads only the signatures, and should start quickly

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from coenocount.rig import Check
+from coenocount.rig.records import Check
 from coenocount.service.records import LinkState, Status
-from coenocount.store import Store
 from coenocount.store.outbox import OutboxEntry
 
 if TYPE_CHECKING:  # a client reads only the signatures, and should start quickly
@@ -14,6 +13,7 @@ if TYPE_CHECKING:  # a client reads only the signatures, and should start quickl
     from coenocount.service.loop import WorkingLoop
     from coenocount.service.station import Station
     from coenocount.settings import Settings
+    from coenocount.store.store import Store
     from coenocount.telemetry.link import Link
 
 

@@ -13,7 +13,7 @@ from coenocount.lab.entries import check_position, check_range
 from coenocount.overlay.panorama import UNSEEN_GREY, Canvas, stitch
 from coenocount.photos import read_colour
 from coenocount.service.records import Patch, Picture
-from coenocount.store import Store
+from coenocount.store.store import Store
 
 MAX_PIXELS = 4_000_000  # in one answer
 MIN_SPAN_UM = 24.0

@@ -2,19 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
-from PIL import Image
-
-from coenocount.arrays import Colour
-from coenocount.counting.records import Note
-from coenocount.counting.rules import Point
+from coenocount.counting.notes import Note
 from coenocount.lab.policy import LabPolicy
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Source
-from coenocount.rig.views import View
+from coenocount.rig.records import View
 from coenocount.store.outbox import OutboxState
-from coenocount.store.photos import Space
+from coenocount.store.space import Space
+
+if TYPE_CHECKING:  # `status` should not wait for them
+    from PIL import Image
+
+    from coenocount.arrays import Colour
 
 Activity = Literal["idle", "aiming", "capturing", "analysing", "calibrating", "checking"]
 
@@ -26,10 +27,12 @@ class Picture:
     rgb: bytes  # rows from the top, three bytes a pixel
 
     @classmethod
-    def of(cls, colour: Colour) -> Self:
+    def of(cls, colour: "Colour") -> Self:
         return cls(colour.shape[1], colour.shape[0], colour[..., ::-1].tobytes())
 
-    def image(self) -> Image.Image:
+    def image(self) -> "Image.Image":
+        from PIL import Image
+
         return Image.frombytes("RGB", (self.width, self.height), self.rgb)
 
 
@@ -38,7 +41,7 @@ class Patch:
     """Part of a loading, upright in its chamber frame: um = origin_um + pixel × um_per_px."""
 
     picture: Picture
-    origin_um: Point
+    origin_um: tuple[float, float]
     um_per_px: float
 
 
@@ -64,7 +67,7 @@ class Captured:
 
 @dataclass(frozen=True)
 class Live:
-    """A preview frame. The fields are those of `rig.Preview` and `rig.Sight`."""
+    """A preview frame. The fields are those of the rig's `Preview` and `Sight`."""
 
     picture: Picture
     focus: float

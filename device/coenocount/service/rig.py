@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import cv2
-
-from coenocount.arrays import Colour
 from coenocount.lab.entries import check_range
 from coenocount.lab.revision import Revision
-from coenocount.rig import Exposure
+from coenocount.rig.records import Exposure
 from coenocount.service.records import Captured, Live, Picture, Progress
 
 if TYPE_CHECKING:  # a client reads only the signatures, and should start quickly
+    from coenocount.arrays import Colour
     from coenocount.service.loop import WorkingLoop
     from coenocount.service.station import Station
 
@@ -82,6 +80,8 @@ class RigOperations:
 
 
 def _middle(colour: Colour, width_px: int, zoom: float) -> Colour:
+    import cv2
+
     top, left = (int(side * (1 - 1 / zoom) / 2) for side in colour.shape[:2])
     part = colour[top : -top or None, left : -left or None]
     size_px = width_px, max(1, round(width_px * part.shape[0] / part.shape[1]))

@@ -10,16 +10,18 @@ from dataclasses import replace
 import cv2
 
 from coenocount.clock import Moment
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.errors import Refusal, UsageError
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Sample, Source
-from coenocount.rig import Check, Exposure, Preview, Rig, check_rig
+from coenocount.rig.checks import check_rig
+from coenocount.rig.microscope import Preview, Rig
+from coenocount.rig.records import Check, Exposure
 from coenocount.service.counter import Counter
 from coenocount.service.indicator import Indicator
 from coenocount.service.records import Activity, Captured, Progress, RigState
-from coenocount.store import Store
 from coenocount.store.photos import PhotoFile
+from coenocount.store.store import Store
 
 LAMP_IDLE_S = 30.0
 LONGEST_PROBE_GAP_S = 60.0

@@ -1,30 +1,34 @@
 """Stored counts and the log of edits to each."""
 
+import json
+import zlib
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from coenocount.arrays import Points
 from coenocount.clock import Clock
 from coenocount.lab.edits import Action, Step, corrected, corrected_share, replay
 from coenocount.lab.sample import Loading
 from coenocount.result import Count
-from coenocount.store.codec import STEP, pack_count, unpack_count
 from coenocount.store.database import Database
+
+STEP: TypeAdapter[Step] = TypeAdapter(Step)
 
 
 class Analyses:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock
-        self._unpack = lru_cache(maxsize=4)(unpack_count)  # a review asks at every key press
+        self._unpack = lru_cache(maxsize=4)(_unpack_count)  # a review asks at every key press
         self._correct = lru_cache(maxsize=4)(self._corrected)
 
     def add(self, loading_id: str, count: Count) -> int:
         sql = "INSERT INTO analyses VALUES (NULL, ?, ?, ?) RETURNING id"
         centres = centres_um(count).astype("<f4").tobytes()
-        return int(self._database.value(sql, loading_id, centres, pack_count(count)))
+        return int(self._database.value(sql, loading_id, centres, _pack_count(count)))
 
     def centres_um(self, analysis: int) -> Points:
         packed = self._database.value("SELECT centres FROM analyses WHERE id = ?", analysis)
@@ -74,6 +78,14 @@ class Analyses:
 
     def _corrected(self, packed: bytes, steps: tuple[Step, ...]) -> Count:
         return corrected(self._unpack(packed), steps)
+
+
+def _pack_count(count: Count) -> bytes:
+    return zlib.compress(json.dumps(count.to_json(), separators=(",", ":")).encode(), 1)
+
+
+def _unpack_count(packed: bytes) -> Count:
+    return Count.from_json(json.loads(zlib.decompress(packed)))
 
 
 def centres_um(count: Count) -> Points:

@@ -6,7 +6,7 @@ from statistics import median
 from pydantic import TypeAdapter
 
 from coenocount.clock import Moment
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.lab import plausibility
 from coenocount.lab.plausibility import BASELINE_LOADINGS, Reading
 from coenocount.lab.same_slide import is_same_slide

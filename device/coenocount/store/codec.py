@@ -1,8 +1,6 @@
 """Records as the text and bytes that the database holds."""
 
 import gc
-import json
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -10,13 +8,10 @@ from datetime import UTC, datetime
 from pydantic import TypeAdapter
 
 from coenocount.clock import Moment
-from coenocount.lab.edits import Step
 from coenocount.lab.revision import Revision
-from coenocount.result import Count
 
 REVISION = TypeAdapter(Revision)
 MOMENT = TypeAdapter(Moment)
-STEP: TypeAdapter[Step] = TypeAdapter(Step)
 
 
 @contextmanager
@@ -29,14 +24,6 @@ def in_bulk() -> Iterator[None]:
     finally:
         if was_collecting:
             gc.enable()
-
-
-def pack_count(count: Count) -> bytes:
-    return zlib.compress(json.dumps(count.to_json(), separators=(",", ":")).encode(), 1)
-
-
-def unpack_count(packed: bytes) -> Count:
-    return Count.from_json(json.loads(zlib.decompress(packed)))
 
 
 def utc(timestamp: float) -> datetime:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from coenocount.clock import Moment
+from coenocount.counting.notes import Note
 from coenocount.counting.options import CountOptions
-from coenocount.counting.records import Note
 from coenocount.counting.tally import Tally, largest_coenobium, squares_volume_ml
 from coenocount.errors import Refusal, UsageError
 from coenocount.lab.carry_over import REGROUPED, carry_over

@@ -2,11 +2,9 @@
 
 import hashlib
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import Literal
 
 from coenocount.clock import Clock
 from coenocount.errors import Refusal, UsageError
@@ -16,10 +14,10 @@ from coenocount.lab.policy import StoragePolicy
 from coenocount.photos import SUFFIXES
 from coenocount.store.database import Database, sync_folder
 from coenocount.store.faults import disk_faults
+from coenocount.store.space import Space, free_space
 
 FOLDER = "photos"
 FILE_PATTERN = re.compile(r"[0-9a-f]{2}/[0-9a-f]{64}(\.[a-z]{3,4})?")
-MB = 1_000_000
 MAX_NAME = 255
 
 
@@ -33,13 +31,6 @@ class PhotoFile:
 class StoredPhoto:
     name: str
     path: Path
-
-
-@dataclass(frozen=True)
-class Space:
-    free_mb: int
-    level: Literal["ok", "low", "full"]
-    message: str  # empty when the level is ok
 
 
 class Photos:
@@ -113,17 +104,6 @@ class Photos:
             for file in kept_files(self._database)
             if not is_intact(self._folder / file)
         ]
-
-
-def free_space(folder: Path, policy: StoragePolicy) -> Space:
-    with disk_faults():
-        free_mb = shutil.disk_usage(folder).free // MB
-    remedy = "Free some space, or back up and set keep_photos_days."
-    if free_mb < policy.min_free_mb:
-        return Space(free_mb, "full", f"Only {free_mb} MB are free: no new photos. {remedy}")
-    if free_mb < policy.warn_free_mb:
-        return Space(free_mb, "low", f"Only {free_mb} MB are free. {remedy}")
-    return Space(free_mb, "ok", "")
 
 
 def kept_files(database: Database) -> list[str]:

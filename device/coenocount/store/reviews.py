@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from coenocount.counting.records import CountedObject, CountedSquare, Note
+from coenocount.counting.notes import Note
+from coenocount.counting.records import CountedObject, CountedSquare
 from coenocount.errors import UsageError
 from coenocount.lab.edits import Action, Edit, Step
 from coenocount.lab.revision import Revision, Verdict

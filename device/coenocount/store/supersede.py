@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Sample
@@ -13,11 +13,18 @@ from coenocount.store.ledger import Ledger
 REVISION_GAP = 1000  # even if the clock is wrong
 
 
+class Head(NamedTuple):
+    latest: Revision
+    registered: str
+    next_number: int
+    published: int
+
+
 @dataclass(frozen=True)
 class Present:
     """What the records that are about to be replaced know."""
 
-    samples: list[tuple[Revision, str, int, int]] = field(default_factory=list)
+    samples: list[Head] = field(default_factory=list)
     cultures: list[Any] = field(default_factory=list)
     events: list[Any] = field(default_factory=list)
     moves: list[Any] = field(default_factory=list)  # a sample, and a culture that it left
@@ -30,7 +37,7 @@ class Present:
             "FROM samples JOIN revisions ON revisions.id = head ORDER BY seq"
         )
         return cls(
-            samples=[(REVISION.validate_json(record), *rest) for record, *rest in rows],
+            samples=[Head(REVISION.validate_json(record), *rest) for record, *rest in rows],
             cultures=database.rows("SELECT * FROM cultures"),
             events=database.rows("SELECT *, id IN voided_events FROM events ORDER BY id"),
             moves=database.rows(
@@ -51,7 +58,7 @@ def supersede(ledger: Ledger, present: Present) -> Superseded:
     """`ledger` holds the backup. No count that has changed since comes back fit to act on."""
     database, changed = ledger.database, []
     with database.transaction():
-        _skip_unknown_numbers(ledger, {row[0].sample.id for row in present.samples})
+        _skip_unknown_numbers(ledger, {head.latest.sample.id for head in present.samples})
         _keep_cultures_and_events(database, present)
         for latest, registered, next_number, published in present.samples:
             sample_id = latest.sample.id

@@ -1,7 +1,7 @@
 """The doctor's check of the broker."""
 
 from coenocount.errors import Refusal, UsageError
-from coenocount.rig.checks import Check
+from coenocount.rig.records import Check
 from coenocount.settings.mqtt import MqttSettings
 from coenocount.store.outbox import OutboxState
 from coenocount.telemetry.access import Access

@@ -13,7 +13,7 @@ from coenocount.files import printable, write_whole
 from coenocount.lab.entries import MAX_NAME
 from coenocount.lab.revision import Revision
 from coenocount.lab.sample import Sample
-from coenocount.store import Store
+from coenocount.store.store import Store
 from coenocount.telemetry.record import Message
 
 MAX_BYTES = 2048

@@ -8,7 +8,7 @@ import hashlib
 import json
 from typing import Any
 
-from coenocount.store import Store
+from coenocount.store.store import Store
 from coenocount.telemetry.record import CountRecord
 from coenocount.telemetry.topics import Topics
 

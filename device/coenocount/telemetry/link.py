@@ -13,7 +13,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from coenocount.errors import Refusal
 from coenocount.settings.mqtt import MqttSettings
-from coenocount.store import Store
+from coenocount.store.store import Store
 from coenocount.telemetry import dilutions, home_assistant
 from coenocount.telemetry.access import Access
 from coenocount.telemetry.commands import MAX_BYTES, Commands, CountNow

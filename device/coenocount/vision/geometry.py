@@ -10,10 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from coenocount.arrays import Floats, Points
-
-SQUARE_UM = 200.0
-LINE_PITCH_UM = 50.0
-SQUARES_PER_SIDE = 5
+from coenocount.vision.chamber import LINE_PITCH_UM as LINE_PITCH_UM
+from coenocount.vision.chamber import SQUARE_UM as SQUARE_UM
+from coenocount.vision.chamber import SQUARES_PER_SIDE as SQUARES_PER_SIDE
 
 
 class Box(NamedTuple):
