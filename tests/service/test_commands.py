@@ -11,15 +11,18 @@ import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
 
-from coenocount.cli import app, times
+from coenocount.cli import app, loading, times
 from coenocount.errors import UsageError
+from coenocount.settings import Settings
 from coenocount.store.database import FILE_NAME
 from tests.rig.helpers import refused
 from tests.service.instrument import BROKER_AWAY
+from tests.store.bench import ANY_SPACE
 
 
 def run(*arguments, status=0, typed=None):
@@ -146,9 +149,9 @@ def test_a_store_too_damaged_to_start_is_restored_without_the_service(instrument
 
 
 def test_the_doctor_finds_a_damaged_photo_and_a_backup_mends_it_alone(instrument, tmp_path):
-    loading = instrument.photograph(instrument.open()).sample.loadings[0]
+    [counted] = instrument.photograph(instrument.open()).sample.loadings
     run("backup", backup := tmp_path / "backup.zip")
-    instrument.store.photos.of(loading.id)[0].path.write_bytes(b"rot")
+    instrument.store.photos.of(counted.id)[0].path.write_bytes(b"rot")
     checks = json.loads(run("doctor", "--store", "--json", status=3).stdout)["checks"]
     assert [check["name"] for check in checks if check["status"] == "failed"] == ["store"]
     later = instrument.photograph(instrument.open())
@@ -216,3 +219,13 @@ def test_everyday_commands_load_no_image_library(instrument):
         "assert not {'numpy', 'cv2', 'PIL'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", program], input=b"\n\n", check=True)
+
+
+def test_a_count_waits_for_the_timer(instrument, monkeypatch):
+    instrument.start(settings=Settings(storage=ANY_SPACE))
+    monkeypatch.setattr(loading, "time", SimpleNamespace(sleep=instrument.clock.advance))
+    run("sample", "loaded", sample := new_sample("A"))
+    instrument.clock.advance(40)
+    counted = run("loading", "count", sample, "--json", typed="\n\n")
+    assert "Waiting 200 s" in counted.stderr
+    assert instrument.ops.samples.history()[0].verdict.status == "ok"

@@ -1,5 +1,6 @@
 import re
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,15 +20,23 @@ Finish = Annotated[bool, Option("--finish", help="Finish the sample with this lo
 
 
 def count(sample: remote.SampleId, finish: Finish = False, as_json: options.AsJson = False) -> None:
-    """Photograph and count the chamber on the stage. A manual stage is guided view by view."""
+    """Photograph and count the chamber on the stage, once its timer has run out.
+
+    A manual stage is guided view by view.
+    """
     operations, sample_id = remote.find_sample(sample)
     status = operations.monitor.status()
     if status.space.level == "low":
         print(f"Warning: {status.space.message}", file=sys.stderr)
+    for item in operations.samples.worklist():
+        if item.revision.sample.id == sample_id and (left_s := item.settling_left_s):
+            print(f"Waiting {left_s:.0f} s for the cells to settle.", file=sys.stderr)
+            time.sleep(left_s)
     if status.unattended:
-        remote.show_loading(operations.rig.count(sample_id, finish), as_json)
+        revision = operations.rig.count(sample_id, finish)
     else:
-        remote.show_loading(_guided(operations, sample_id, finish), as_json)
+        revision = _guided(operations, sample_id, finish)
+    remote.show_loading(revision, as_json)
 
 
 def import_(

@@ -39,7 +39,9 @@ def status(as_json: options.AsJson = False) -> None:
     if as_json:
         remote.print_record(now)
         return
-    synchronised = "synchronised" if now.clock_synchronised else "not synchronised"
+    synchronised = (
+        "synchronised" if now.clock_synchronised else "not synchronised, so no count is fit"
+    )
     show_facts(
         [
             ("Rig", f"{now.rig_id} ({now.source}), {now.rig.activity}. {now.rig.fault or ''}"),

@@ -26,15 +26,15 @@ def serve(
     from coenocount.rig.assembly import open_rig
     from coenocount.service import places, systemd
     from coenocount.service.instrument import Service
-    from coenocount.service.simulated import simulated_service
-    from coenocount.settings import Settings, load_settings, settings_path
+    from coenocount.service.simulated import QUICK_SETTINGS, simulated_service
+    from coenocount.settings import load_settings, settings_path
     from coenocount.settings.loading import SYSTEM_FILE
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     file = settings_path(settings_file)
     if simulate and file is SYSTEM_FILE:  # it must not speak to the broker as the real rig
         file = None
-    settings = load_settings(file) if file else Settings()
+    settings = QUICK_SETTINGS if simulate and not file else load_settings(file)
     folder, socket = places.state_folder(simulate), places.server_socket()
     feed = systemd.feed_watchdog
     running: AbstractContextManager[Service]

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from coenocount.counting.intervals import Estimate, chi_square_quantile, fay_feuer
+from coenocount.counting.limits import FEW_COENOBIA, MAX_ADVISED_LOADINGS
 from coenocount.counting.notes import Note
 from coenocount.counting.tally import Tally, pool
 from coenocount.lab.growth import Z_95
 from coenocount.lab.policy import LabPolicy
 
 MAX_MORE_LOADINGS = 100
+_THICKER = "Dilute less, or concentrate the sample."
 
 
 @dataclass(frozen=True)
@@ -97,13 +99,16 @@ def precision_advice(result: Result, policy: LabPolicy) -> Note | None:
     if more is not None:
         message = f"The interval is ±{result.cells_per_ml.precision:.1%}."
         times = "once" if more == 1 else f"{more} times"
-        return Note("load-again", message, f"Load the chamber {times} more for {target}.")
+        remedy = f"Load the chamber {times} more for {target}."
+        if more > MAX_ADVISED_LOADINGS and result.coenobia < FEW_COENOBIA * result.loadings:
+            remedy = f"{_THICKER} This mixture needs {more} more loadings for {target}."
+        return Note("load-again", message, remedy)
     if not result.cells:
         message = f"Nothing was found: the sample is below {result.cells_per_ml.high:.2g} cells/mL."
-        return Note("none-found", message, "Dilute less, or concentrate the sample.")
+        return Note("none-found", message, _THICKER)
     floor = Z_95 * policy.method_error
     if floor >= policy.target_precision:
         message = f"No number of loadings reaches {target}: method error alone gives ±{floor:.1%}."
         return Note("target-out-of-reach", message, "Raise target_precision in the settings.")
     message = f"Even {MAX_MORE_LOADINGS} more loadings would not reach {target}."
-    return Note("target-out-of-reach", message, "Dilute less, or concentrate the sample.")
+    return Note("target-out-of-reach", message, _THICKER)

@@ -12,12 +12,14 @@ from pydantic_core import PydanticSerializationError
 from coenocount.errors import Refusal, UsageError
 from coenocount.files import printable
 from coenocount.service.operations import GROUPS, Operations
-from coenocount.service.places import client_socket
+from coenocount.service.places import SYSTEM_SOCKET, client_socket
 from coenocount.service.wire import FILE, MAX_REQUEST_BYTES, contract, too_large
 from coenocount.store.codec import in_bulk
 
 SERVICE_LOST = "service-lost"
 PATIENCE_S = {"monitor.status": 10.0}  # the others may take minutes
+_INSTALLED = "Run `sudo systemctl start coenocount`, and see `journalctl -u coenocount`."
+_BY_HAND = "Run `coenocount serve` in another terminal, with `--simulate` if there is no camera."
 
 
 class NoService(Refusal):
@@ -81,11 +83,9 @@ def _exchange(path: Path, name: str, body: bytes, descriptors: list[int]) -> byt
                 "log in again.",
             ) from None
         except OSError:
-            raise NoService(
-                SERVICE_LOST,
-                f"No service answers at {printable(path)}. Start it with `sudo systemctl start "
-                "coenocount`, or try `coenocount serve --simulate`.",
-            ) from None
+            remedy = _INSTALLED if path == SYSTEM_SOCKET else _BY_HAND
+            message = f"No service answers at {printable(path)}. {remedy}"
+            raise NoService(SERVICE_LOST, message) from None
         try:
             connection.settimeout(PATIENCE_S.get(name))
             socket.send_fds(connection, [f"{name}\n".encode()], descriptors)

@@ -21,8 +21,7 @@ def examine(operations: Operations, verify_store: bool) -> list[Check]:
     try:
         checks = [Check("service", "ok", "It answers."), *operations.monitor.doctor()]
     except NoService as refusal:
-        message = f"{refusal.message} `journalctl -u coenocount` tells why one has stopped."
-        return [Check("service", "failed", message), *_without_service()]
+        return [Check("service", "failed", refusal.message), *_without_service()]
     return [*checks, _check_store(operations)] if verify_store else checks
 
 

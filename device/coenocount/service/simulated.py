@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from coenocount.clock import Clock, SystemClock
+from coenocount.lab.policy import LabPolicy
 from coenocount.lab.sample import Sample
 from coenocount.rig.simulated import MAX_COENOBIA, SimulatedRig
 from coenocount.service.instrument import Service
@@ -14,6 +15,7 @@ from coenocount.service.places import SOCKET
 from coenocount.settings import Settings
 
 CULTURE_COENOBIA = 300  # in the central area, undiluted
+QUICK_SETTINGS = Settings(lab=LabPolicy(settling_s=3))  # for trying it out
 
 
 def steady_culture(sample: Sample) -> float:
