@@ -30,7 +30,10 @@ def test_the_result_can_be_worked_out_from_the_exported_inputs(bench):
     assert (cells, dilution) == (int(row["cells"]), float(row["dilution"])) == (510, 2.5)
     assert float(row["cells_per_ml"]) == pytest.approx(cells * dilution / volume_ml)
     [record] = json.loads(export(bench.store, "json"))["samples"]
-    assert record["verdict"]["result"]["cells_per_ml"]["value"] == float(row["cells_per_ml"])
+    assert record["verdict"]["result"]["cells_per_ml"]["value"] == pytest.approx(
+        int(row["cells_per_ml"]), abs=0.5
+    )
+    assert row["sampled_at_utc"] == "2026-03-02 09:00:00"
 
 
 def test_failed_and_void_samples_have_no_number(bench):
@@ -42,6 +45,7 @@ def test_failed_and_void_samples_have_no_number(bench):
         ("failed", ""),
         ("retracted", ""),
     ]
+    assert [row["role"] for row in table(bench, "loadings-csv")] == ["refused", "void", "pooled"]
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+a", "-a", "@a"])

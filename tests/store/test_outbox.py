@@ -22,7 +22,7 @@ def test_a_parked_row_holds_back_only_its_own_culture(bench):
     assert outbox.state() == OutboxState(waiting=1, parked=1)
     [parked] = outbox.parked()
     assert (parked.revision, parked.parked) == (a1, "Not authorised")
-    assert (outbox.send_again("unknown"), outbox.send_again(parked.id)) == (0, 1)
+    assert (outbox.send_again(), outbox.send_again()) == (1, 0)
     assert bench.drain() == [a1, a2]
 
 

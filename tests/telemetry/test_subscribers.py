@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -78,9 +78,12 @@ def test_the_example_acts_once_on_a_fresh_fit_count(bench, broker, link, tmp_pat
         with running(tmp_path, *arguments) as prints:
             prints("listening")
             bench.sample()  # stale
-            bench.clock.utc = datetime.now(UTC)
+            bench.clock.advance((datetime.now(UTC) - bench.clock.utc).total_seconds() - 900)
             bench.sample(source="import")
-            fresh = bench.sample().sample.id
+            bench.sample(after_h=0.01)  # overtaken within the burst
+            bench.store.samples.void(bench.sample(after_h=0.05).sample.id)
+            fresh = bench.sample(after_h=0.1).sample.id
+            bench.sample(sampled_at=bench.clock.utc - timedelta(minutes=1))  # counted late
             assert prints(f"act on {fresh}: 4e+06 cells/mL").count("act on") == 1
         bench.store.samples.correct(fresh, note="made while the subscriber is down")
         with running(tmp_path, *arguments) as prints:

@@ -39,9 +39,7 @@ def status(as_json: options.AsJson = False) -> None:
     if as_json:
         remote.print_record(now)
         return
-    synchronised = (
-        "synchronised" if now.clock_synchronised else "not synchronised, so no count is fit"
-    )
+    clock = "synchronised" if now.clock_synchronised else "not synchronised, so no count is fit"
     show_facts(
         [
             ("Rig", f"{now.rig_id} ({now.source}), {now.rig.activity}. {now.rig.fault or ''}"),
@@ -49,7 +47,7 @@ def status(as_json: options.AsJson = False) -> None:
             ("Broker", f"{now.link.state}. {now.link.detail}"),
             ("Outbox", f"{now.outbox.waiting} waiting, {now.outbox.parked} parked"),
             ("Disk", now.space.message or f"{now.space.free_mb:,} MB free"),
-            ("Clock", f"{shown(now.now)}, {synchronised}"),
+            ("Clock", f"{shown(now.now)}, {clock}"),
         ]
     )
 

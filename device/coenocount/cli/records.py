@@ -20,6 +20,11 @@ def outcome(revision: Revision) -> str:
     return concentration(result.cells_per_ml, "cells") if result else revision.verdict.status
 
 
+def growth_rate(revision: Revision) -> str:
+    growth = revision.verdict.growth
+    return f"{growth.per_day:.2f} a day" if growth else ""
+
+
 def fitness(revision: Revision) -> str:
     unfit = revision.verdict.unfit
     return f"no: {unfit.code}" if unfit else "yes"

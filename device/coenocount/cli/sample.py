@@ -76,12 +76,15 @@ def history(
     limit: Annotated[int, Option(metavar="N", min=1, max=1000, help="The newest so many.")] = 20,
 ) -> None:
     """List the latest samples. `export` gives them all."""
-    from coenocount.cli.records import fitness, identity, outcome
+    from coenocount.cli.records import fitness, growth_rate, identity, outcome
     from coenocount.cli.rows import show_rows
 
     revisions = remote.service().samples.history(culture, limit=limit)
-    rows = ((*identity(each), outcome(each), fitness(each)) for each in revisions)
-    show_rows(("Sample", "Culture", "Drawn", "Result", "Fit"), rows, "There is no sample yet.")
+    rows = (
+        (*identity(each), outcome(each), growth_rate(each), fitness(each)) for each in revisions
+    )
+    headers = ("Sample", "Culture", "Drawn", "Result", "Growth", "Fit")
+    show_rows(headers, rows, "There is no sample yet.")
 
 
 def show(sample: remote.SampleId, as_json: options.AsJson = False) -> None:

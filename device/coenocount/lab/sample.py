@@ -95,7 +95,7 @@ class Sample:
         return self.accepted and self.state != "void"
 
     def role(self, loading: Loading) -> Role:
-        if loading.void:
+        if loading.void or self.state == "void":
             return "void"
         if loading.tally is None:
             return "refused"

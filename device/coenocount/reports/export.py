@@ -21,12 +21,13 @@ SCHEMA = 1
 
 _CLASSES = tuple(f"coenobia_{name}" for name in CLASSES)
 _SAMPLE = (
-    *("sample", "revision", "culture", "sampled_at", "state", "status", "fit", "unfit_reason"),
-    *("accepted", "source", "clock_synchronised", "flags", "failure", "model", "fixative", "note"),
+    *("sample", "culture", "sampled_at_utc", "status", "cells_per_ml", "low", "high", "fit"),
+    *("unfit_reason", "revision", "state", "accepted", "source", "clock_synchronised", "flags"),
+    *("failure", "model", "fixative", "note"),
     *("sample_ml", "diluent_ml", "fixative_ml", "concentrated_by", "dilution"),
 )
 _RESULT = (
-    *("cells_per_ml", "low", "high", "cells", "coenobia", "volume_ml", "loadings"),
+    *("cells", "coenobia", "volume_ml", "loadings"),
     *("cells_variance", "largest_class", "method_error", *_CLASSES),
 )
 _GROWTH = (
@@ -34,8 +35,8 @@ _GROWTH = (
     *("doubling_h", "doubling_low_h", "doubling_high_h"),
 )
 _LOADING = (
-    *("sample", "revision", "culture", "dilution", "loading", "role", "source", "captured_at"),
-    *("model", "rule", "reviewed", "flags", "failure"),
+    *("sample", "revision", "culture", "dilution", "loading", "role", "source"),
+    *("captured_at_utc", "model", "rule", "reviewed", "flags", "failure"),
 )
 _TALLY = (
     *("squares", "depth_um", "volume_ml", "cells", "coenobia", "cells_variance"),
@@ -79,15 +80,16 @@ def export(
 def _sample_row(revision: Revision) -> list[Cell]:
     sample, verdict = revision.sample, revision.verdict
     dilution, result, growth = sample.dilution, verdict.result, verdict.growth
-    row: list[Cell] = [sample.id, revision.number, sample.culture, _time(sample.sampled_at)]
-    row += sample.state, verdict.status, _yes(verdict.fit), _codes([verdict.unfit])
+    row: list[Cell] = [sample.id, sample.culture, _time(sample.sampled_at), verdict.status]
+    # Whole numbers, because a decimal point is read as a thousands mark in some locales.
+    row += map(round, vars(result.cells_per_ml).values()) if result else [None] * 3
+    row += _yes(verdict.fit), _codes([verdict.unfit]), revision.number, sample.state
     row += _yes(sample.accepted), verdict.source, _yes(verdict.clock_synchronised)
     row += _codes(verdict.flags), _codes([verdict.failure]), " ".join(verdict.model_versions)
     row += sample.fixative, sample.note, dilution.sample_ml, dilution.diluent_ml
     row += dilution.fixative_ml, dilution.concentrated_by, dilution.factor
     if result is None:
         return row + [None] * len(_RESULT + _GROWTH)
-    row += result.cells_per_ml.value, result.cells_per_ml.low, result.cells_per_ml.high
     row += result.cells, result.coenobia, result.volume_ml, result.loadings
     row += result.cells_variance, result.largest, result.method_error
     row += map(result.by_class.get, CLASSES)
@@ -115,7 +117,8 @@ def _loading_rows(revision: Revision) -> Iterator[list[Cell]]:
 
 
 def _time(at: datetime) -> str:
-    return at.isoformat(timespec="seconds")
+    """Without its zone, or a spreadsheet would take it for text and could not plot it."""
+    return at.isoformat(" ", "seconds").removesuffix("+00:00")
 
 
 def _yes(value: bool) -> str:

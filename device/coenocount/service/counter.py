@@ -43,9 +43,9 @@ class Counter:
         self._options = settings.options()
         self._heartbeat = heartbeat
 
-    def count(self, loading_id: str, finish: bool = False, separate: bool = False) -> Revision:
+    def count(self, loading_id: str, finish: bool = False) -> Revision:
         """Photos that give no number are recorded as a failure."""
-        options = replace(self._options, separate=separate)
+        options = replace(self._options, separate=self._store.loadings.capture(loading_id).separate)
         return self._record(loading_id, lambda photos: analyse(photos, self.model, options), finish)
 
     def recount(self, loading_id: str, earlier: Count) -> Revision:
@@ -61,7 +61,7 @@ class Counter:
             if self._store.loadings.note_retry(capture.loading_id) > MAX_RETRIES:
                 self._store.loadings.record_refusal(capture.loading_id, Refusal(*_GIVEN_UP))
             else:
-                self.count(capture.loading_id, separate=capture.separate)
+                self.count(capture.loading_id)
 
     def _record(
         self, loading_id: str, analysis: Callable[[Iterator[Photo]], Count], finish: bool

@@ -34,7 +34,7 @@ class LoadingOperations:
 
         def count() -> Revision:
             capture = self._store.loadings.save_photos(sample_id, photos, "import", separate)
-            return self._counter.count(capture.loading_id, finish, separate)
+            return self._counter.count(capture.loading_id, finish)
 
         return self._loop.run(count)
 
@@ -47,12 +47,11 @@ class LoadingOperations:
         """With the present model. A person's corrections are kept."""
 
         def count() -> Revision:
-            loading = find_loading(self._store.samples.get(sample_id).sample, loading_id)
-            if loading.void:
+            sample = self._store.samples.get(sample_id).sample
+            if sample.role(loading := find_loading(sample, loading_id)) == "void":
                 raise UsageError("This loading is void, so it cannot be analysed again.")
             if loading.analysis is None:
-                separate = self._store.loadings.capture(loading_id).separate
-                return self._counter.count(loading_id, separate=separate)
+                return self._counter.count(loading_id)
             earlier = self._store.reviews.published_count(sample_id, loading_id)
             return self._counter.recount(loading_id, earlier)
 

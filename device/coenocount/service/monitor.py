@@ -72,9 +72,9 @@ class MonitorOperations:
         """Messages that the broker refused."""
         return self._store.outbox.parked()
 
-    def send_again(self, entry_id: str | None = None) -> int:
-        """One parked message, or all. Gives their number."""
-        return self._store.outbox.send_again(entry_id)
+    def send_again(self) -> int:
+        """Queue the parked messages anew. Gives their number."""
+        return self._store.outbox.send_again()
 
     def _link_state(self) -> LinkState:
         if self._link is None:

@@ -69,13 +69,10 @@ class Outbox:
     def park(self, entry_id: str, reason: str) -> None:
         self._database.rows("UPDATE outbox SET parked = ? WHERE id = ?", reason, entry_id)
 
-    def send_again(self, entry_id: str | None = None) -> int:
-        """Return one parked row, or all, to its old place in the queue. Gives their number."""
-        sql = (
-            "UPDATE outbox SET parked = NULL WHERE parked IS NOT NULL AND id = coalesce(?, id) "
-            "RETURNING id"
-        )
-        released = self._database.rows(sql, entry_id)
+    def send_again(self) -> int:
+        """Return the parked rows to their old places in the queue. Gives their number."""
+        sql = "UPDATE outbox SET parked = NULL WHERE parked IS NOT NULL RETURNING id"
+        released = self._database.rows(sql)
         self.changed.set()
         return len(released)
 
