@@ -62,6 +62,17 @@ def write_reviewed(path, seeds):
         return write_training_set(bench.store, file)
 
 
+def write_crops(folder, views):
+    """A picture of each thing that lies alone, in the folder of its true class."""
+    for number, seen in enumerate(views):
+        for k, thing in enumerate(t for t in seen.load.things if not t.touching):
+            centre = seen.shot.ruling.to_px(np.array([thing.centre_um]))[0].tolist()
+            if 40 < min(centre) <= max(centre) < 800:
+                path = folder / str(len(thing.cells)) / f"flask {number}_{k}.png"
+                path.parent.mkdir(parents=True, exist_ok=True)
+                cv2.imwrite(str(path), cv2.getRectSubPix(seen.shot.grey, (80, 80), centre))
+
+
 def mean_error(views, model=None):
     counts = [coenocount.count([seen.shot.colour], model=model) for seen in views]
     return np.mean([abs(c.cells / seen.cells - 1) for c, seen in zip(counts, views, strict=True)])

@@ -3,7 +3,6 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 from joblib import parallel_config
@@ -21,7 +20,7 @@ from coenocount_training.own.labels import parse_class
 from coenocount_training.own.sources import read_sources
 from coenocount_training.own.specimens import Specimens
 from coenocount_training.own.table import descriptors_csv, read_descriptors
-from tests.training.odd_strain import STRAIN, mean_error, view, write_reviewed
+from tests.training.odd_strain import STRAIN, mean_error, view, write_crops, write_reviewed
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +69,7 @@ def test_two_hundred_reviewed_objects_halve_the_error(ours):
 
 def test_a_retrained_model_still_tells_what_is_unfamiliar(ours, specimens):
     features, model = specimens.objects.organisms.features, load_model("scenedesmus", ours)
-    strange = features + 3 * features.std(axis=0) * np.resize(np.float32([1, -1]), features.shape)
+    strange = features + 1.5 * features.std(axis=0) * np.resize(np.float32([1, -1]), features.shape)
     assert model.classify(features)[2].mean() < 0.02
     assert model.classify(strange)[2].mean() > 0.9
 
@@ -163,22 +162,17 @@ def test_a_table_gives_the_same_objects_however_a_spreadsheet_saves_it(specimens
 
 def test_class_folders_train_a_model_and_their_names_stay_text(train, tmp_path, monkeypatch):
     monkeypatch.setattr(own_model, "TEST_SCENES", 4)
-    for seed in range(3):
-        seen = view(seed, 80)
-        for k, thing in enumerate(t for t in seen.load.things if t.cells and not t.touching):
-            centre = seen.shot.ruling.to_px(np.array([thing.centre_um]))[0].tolist()
-            # One picture in ten is mislabelled, so that the report has mistakes to show.
-            folder = tmp_path / "crops" / f"{len(thing.cells) if k % 10 else 16} cells"
-            folder.mkdir(parents=True, exist_ok=True)
-            crop = cv2.getRectSubPix(seen.shot.grey, (80, 80), centre)
-            cv2.imwrite(str(folder / f"<b>flask {seed}_{k}.png"), crop)
+    write_crops(tmp_path / "crops", (view(seed, 80) for seed in range(3)))
+    # A mislabelled picture gives the report a mistake to show.
+    (wrong := tmp_path / "crops" / "16 cells").mkdir()
+    min((tmp_path / "crops" / "2").iterdir()).rename(wrong / "flask 0_<b>.png")
     arguments = ("own", tmp_path / "crops", "-o", tmp_path / "m.onnx", "--scenes", 0)
     assert "--um-per-px" in train(*arguments).output
     shown = train(*arguments, "--um-per-px", 0.62).stdout
     length_um = float(re.search(r"about (\S+) µm long", shown)[1])
     assert length_um == pytest.approx(STRAIN.length_um, rel=0.25)
     report = (tmp_path / "m.html").read_text("utf-8")
-    assert "&lt;b&gt;flask" in report
+    assert "flask 0_&lt;b&gt;" in report
     assert "from 3 samples" in report
     assert "never seen these classes" in report
 

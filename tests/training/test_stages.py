@@ -37,7 +37,7 @@ def test_the_swarm_does_as_well_as_exhaustive_otsu(levels, seed):
 
 def test_the_objective_peaks_at_opencvs_otsu_threshold():
     grey = mixture(0)
-    scores = between_class_variance(np.bincount(grey[0], minlength=256), np.arange(255)[:, None])
+    scores = between_class_variance(np.bincount(grey[0], minlength=256))(np.arange(255)[:, None])
     level = int(cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[0])
     assert scores[level] == pytest.approx(scores.max())
     assert scores.max() == pytest.approx(variance_between(grey, [level]))

@@ -86,3 +86,8 @@ def test_features_leave_out_names_and_join_spellings(saved):
     assert (table.names, table.features.ravel().tolist()) == (("hu_1",), [0.5, 1, 2, 3])
     assert table.labels.tolist() == ["4", "4", "Debris", "Debris"]
     assert table.samples.tolist() == ["s", "s", "t", "t"]
+
+
+def test_a_running_number_is_no_descriptor(saved):
+    rows = "".join(f"{2 * k + 1},{k // 6},{k * 7 % 12}\n" for k in range(12))
+    assert read_features(saved(f"No.,class,area\n{rows}")).names == ("area",)

@@ -82,6 +82,17 @@ def test_a_batch_table_is_paired_with_hand_counts_by_name(train, table):
     assert result["left_out"] == ["e: refused", "d: no hand count", "z: only a hand count"]
 
 
+def test_an_export_is_paired_by_short_ids_and_never_with_its_own_hand_count(train, table):
+    rows = (f"{d * 32},{'hand' * (d == 'd')},{110 * k}" for k, d in enumerate("abcd", 1))
+    ours = table("\n".join(["sample,unfit_reason,cells_per_ml", *rows]), "samples.csv")
+    hand = table("sample,cells/mL\nAAAA,100\nbbbbbbbb,200\ncccc,300\ndddd,440")
+    result = json.loads(train("agreement", ours, hand, "--json").stdout)
+    assert (result["pairs"], result["bias"]["value"]) == (3, pytest.approx(0.1))
+    assert "includes a hand count" in result["left_out"][0]
+    hand = table("sample,cells/mL\nFlask 1,100\nFlask 2,200\nFlask 3,300")
+    assert "Flask 3: only a hand count" in train("agreement", ours, hand).stderr
+
+
 def test_dilution_and_fraction_describe_the_same_series(train, table):
     counts = list(zip(FRACTIONS, TUBES % 3, series(np.random.default_rng(1)), strict=True))
     by_fraction = "fraction,tube,cells_per_ml\n" + "".join(f"{f},{t},{c}\n" for f, t, c in counts)

@@ -22,8 +22,8 @@ from sklearn.covariance import LedoitWolf
 from sklearn.pipeline import Pipeline
 
 from coenocount.arrays import Floats
-from coenocount.vision.model_file import DIGEST_CHARACTERS, digest_of
-from coenocount.vision.objects import Model
+from coenocount.errors import UsageError
+from coenocount.vision.model_file import DIGEST_CHARACTERS, digest_of, open_session
 from coenocount.vision.objects.features import DESCRIPTOR_VERSION
 from coenocount.vision.objects.model import CARD_KEY, FINDER_KEY
 from coenocount_training.examples import Examples
@@ -31,10 +31,11 @@ from coenocount_training.svm import PairScores, Projection
 
 OPSETS = {"": 17, "ai.onnx.ml": 3}  # the oldest onnxruntime that the device allows reads these
 _PARITY = 1e-3
+_MOST_CHECKED_ROWS = 2000
 _FAMILIAR_QUANTILE = 0.999
 
 
-class ParityError(RuntimeError):
+class ParityError(UsageError):
     """The exported model does not answer as the fitted one does."""
 
 
@@ -42,37 +43,46 @@ def export_model(
     classifier: Pipeline, finder_onnx: bytes, fitted_to: Examples, card: Mapping[str, Any]
 ) -> bytes:
     """`card` holds at least the profile."""
-    familiar = fitted_to.organisms.features
-    graph = to_onnx(
-        classifier,
-        initial_types=[("features", FloatTensorType([None, familiar.shape[1]]))],
-        options={"zipmap": False},
-        target_opset=OPSETS,
-        name="coenocount",
-    )
-    add_novelty(graph, familiar)
+    graph = graph_of(classifier, fitted_to.features.shape[1])
+    add_novelty(graph, fitted_to.organisms.features)
     card = {**card, "classes": classifier.classes_.tolist(), "descriptors": DESCRIPTOR_VERSION}
-    helper.set_model_props(
-        graph, {CARD_KEY: json.dumps(card), FINDER_KEY: base64.b64encode(finder_onnx).decode()}
-    )
-    content = sealed(graph.SerializeToString())
-    check_parity(classifier, content, fitted_to.features[:2000])
+    finder = base64.b64encode(finder_onnx).decode()
+    content = sealed(graph, {CARD_KEY: json.dumps(card), FINDER_KEY: finder})
+    check_parity(classifier, content, fitted_to.features)
     return content
 
 
-def sealed(content: bytes) -> bytes:
+def graph_of(classifier: Pipeline, columns: int) -> onnx.ModelProto:
+    """From `features` to `probabilities`."""
+    graph: onnx.ModelProto = to_onnx(
+        classifier,
+        initial_types=[("features", FloatTensorType([None, columns]))],
+        options={id(classifier[-1]): {"zipmap": False}},
+        target_opset=OPSETS,
+        name="coenocount",
+    )
+    return graph
+
+
+def sealed(graph: onnx.ModelProto, metadata: dict[str, str]) -> bytes:
     """With its digest as a last entry of the metadata: protocol buffers merge when joined."""
+    helper.set_model_props(graph, metadata)
     entry = onnx.StringStringEntryProto(key="coenocount.sha256", value="0" * DIGEST_CHARACTERS)
-    content += bytes(onnx.ModelProto(metadata_props=[entry]).SerializeToString())
+    digest_part = onnx.ModelProto(metadata_props=[entry])
+    content: bytes = graph.SerializeToString() + digest_part.SerializeToString()
     return content[:-DIGEST_CHARACTERS] + digest_of(content).encode()
 
 
-def check_parity(classifier: Pipeline, content: bytes, features: Floats) -> None:
-    session = Model.from_onnx(content, "the exported model").session
-    exported = session.run(["probabilities"], {"features": features})[0]
-    gap = np.abs(exported - classifier.predict_proba(features)).max()
-    if not gap < _PARITY:
-        raise ParityError(f"Exported probabilities differ from scikit-learn's by up to {gap:.3g}.")
+def check_parity(
+    classifier: Pipeline, content: bytes, features: Floats, tolerance: float = _PARITY
+) -> None:
+    rows = features[:: len(features) // _MOST_CHECKED_ROWS + 1].astype(np.float32)
+    exported = open_session(content).run(["probabilities"], {"features": rows})[0]
+    if not (gap := np.abs(exported - classifier.predict_proba(rows)).max()) < tolerance:
+        raise ParityError(
+            f"In single precision this model's probabilities differ from scikit-learn's by up to "
+            f"{gap:.3g}, so it was not written. Look for wild values, or choose another recipe."
+        )
 
 
 def add_novelty(model: onnx.ModelProto, familiar: Floats) -> None:

@@ -29,5 +29,5 @@ def fit(
     )
     print(
         f"Wrote {printable(output)}: {len(fitted.classes_)} classes, from {len(table.labels)} "
-        "examples. It answers as scikit-learn does. `compare` measures its accuracy."
+        f"examples of {table.features.shape[1]} descriptors. `compare` measures its accuracy."
     )

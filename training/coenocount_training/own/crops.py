@@ -34,7 +34,10 @@ def read_crops(folder: Path, um_per_px: float, finder_onnx: bytes) -> list[Speci
         raise UsageError(f"{printable(folder)} is not a folder with pictures in class folders.")
     for name in names:
         if len(name.parts) < 2:
-            raise UsageError(f"{printable(folder / name)} lies in no class folder. Move it.")
+            raise UsageError(
+                f"{printable(folder / name)} lies in no class folder. Move it into one, or name "
+                "the folder that holds the class folders."
+            )
         parse_class(name.parts[0], printable(folder))
     work = partial(_specimen, folder, um_per_px, finder_onnx, positions_for(len(names)))
     return run_all(work, names, "Reading pictures")

@@ -54,9 +54,7 @@ def fit_and_test(own: Specimens, simulated: Examples | None) -> Outcome:
     labels, probabilities = np.empty(len(objects), object), np.empty(len(objects))
     for classifier, tested in zip(others, tests, strict=True):
         labels[tested], probabilities[tested] = verdicts(classifier, objects.features[tested])
-    # The limit of novelty is set by comparing the two halves of these rows.
-    shuffled = parts[0][np.random.default_rng(0).permutation(len(parts[0]))]
-    return Outcome(final, shuffled, labels.astype(str), probabilities)
+    return Outcome(final, parts[0], labels.astype(str), probabilities)
 
 
 def _rows_to_fit(own: Specimens, among: Mask, simulated: Examples | None) -> Examples:

@@ -5,48 +5,31 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from onnx import ModelProto, TensorProto, helper
-from skl2onnx import to_onnx, update_registered_converter
+from onnx import ModelProto, TensorProto
+from skl2onnx import update_registered_converter
 from skl2onnx.algebra import onnx_ops
 from skl2onnx.algebra.onnx_operator import OnnxSubEstimator
 from skl2onnx.common.data_types import FloatTensorType, Int64TensorType
 from sklearn.pipeline import Pipeline
 
 from coenocount.arrays import Floats
-from coenocount.errors import UsageError
-from coenocount.vision.model_file import open_session
-from coenocount_training.export import OPSETS, add_novelty, sealed
+from coenocount_training.export import OPSETS, add_novelty, check_parity, graph_of, sealed
 from coenocount_training.stages.entropy import Discretiser
 from coenocount_training.stages.kernel import Svm, rivals
 from coenocount_training.stages.scaling import Scaling
 from coenocount_training.stages.selection import Selection
 
 _PARITY = 5e-3  # probabilities are shown in whole percent; the usual gap is 1e-4
-_MOST_CHECKED_ROWS = 2000
 
 
 def export_recipe(
     fitted: Pipeline, familiar: Floats, card_key: str, card: Mapping[str, Any]
 ) -> bytes:
     """A graph from `features` to `probabilities` and `novelty`, with the card in its metadata."""
-    graph = to_onnx(
-        fitted,
-        initial_types=[("features", FloatTensorType([None, familiar.shape[1]]))],
-        options={id(fitted[-1]): {"zipmap": False}},
-        target_opset=OPSETS,
-        name="coenocount",
-    )
+    graph = graph_of(fitted, familiar.shape[1])
     _add_scaled_novelty(graph, fitted[0].transform(familiar))
-    card = {**card, "classes": fitted.classes_.tolist()}
-    helper.set_model_props(graph, {card_key: json.dumps(card)})
-    content = sealed(graph.SerializeToString())
-    rows = familiar[:: len(familiar) // _MOST_CHECKED_ROWS + 1].astype(np.float32)
-    exported = open_session(content).run(["probabilities"], {"features": rows})[0]
-    if not (gap := np.abs(exported - fitted.predict_proba(rows)).max()) < _PARITY:
-        raise UsageError(
-            f"In single precision this model's probabilities differ from scikit-learn's by up to "
-            f"{gap:.3g}, so it was not written. Choose another recipe."
-        )
+    content = sealed(graph, {card_key: json.dumps({**card, "classes": fitted.classes_.tolist()})})
+    check_parity(fitted, content, familiar, _PARITY)
     return content
 
 
@@ -54,8 +37,7 @@ def _add_scaled_novelty(model: ModelProto, scaled: Floats) -> None:
     """Measured after the scaling: among raw descriptors, long tails make any row look familiar."""
     nodes, known = model.graph.node, len(model.graph.node)
     scaling_output = next(node.output[0] for node in nodes if node.op_type == "Mul")
-    # Tables come sorted by class, and each half of these rows must hold every class.
-    add_novelty(model, np.random.default_rng(0).permutation(scaled).astype(float))
+    add_novelty(model, scaled.astype(float))
     for node in nodes[known:]:
         node.input[:] = [scaling_output if name == "features" else name for name in node.input]
 

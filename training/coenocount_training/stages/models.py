@@ -43,15 +43,20 @@ class RecipeModel:
     @classmethod
     def read(cls, path: Path) -> Self:
         name = printable(path.name)
-        if not path.is_file() or path.stat().st_size > MAX_MODEL_MB * 1_000_000:
-            raise UsageError(f"{name} is not a model file of at most {MAX_MODEL_MB} MB.")
+        if not path.is_file():
+            raise UsageError(f"There is no model file {printable(path)}. Check the name.")
+        if path.stat().st_size > MAX_MODEL_MB * 1_000_000:
+            raise UsageError(f"{name} is larger than a model, at most {MAX_MODEL_MB} MB.")
         try:
             content = path.read_bytes()
             session = open_session(content)
             card = json.loads(session.get_modelmeta().custom_metadata_map[CARD_KEY])
             model = cls(Recipe(**card["recipe"]), (*card["columns"],), (*card["classes"],), session)
         except Exception as error:  # onnxruntime's errors share no narrower base
-            raise UsageError(f"{name} is not a model that `coenocount-train fit` wrote.") from error
+            raise UsageError(
+                f"{name} is not a model that `coenocount-train fit` wrote. One from `own` is for "
+                "`coenocount count --model`."
+            ) from error
         if not content.endswith(digest_of(content).encode()):
             raise UsageError(f"{name} is damaged. Copy it again, or fit the model again.")
         if not model.columns and card["descriptors"] != SPECIMEN_VERSION:

@@ -105,8 +105,10 @@ def read_table(path: Path) -> Table:
 
 def _text_of(path: Path, name: str) -> str:
     try:
-        if path.stat().st_size > MAX_TABLE_MB * 1_000_000 or not path.is_file():
-            raise UsageError(f"{name} is not a file of at most {MAX_TABLE_MB} MB.")
+        if path.stat().st_size > MAX_TABLE_MB * 1_000_000:
+            raise UsageError(f"{name} is larger than {MAX_TABLE_MB} MB. Leave out some rows.")
+        if not path.is_file():
+            raise UsageError(f"{name} is not an ordinary file. Name a CSV table.")
         content = path.read_bytes()
     except OSError as error:
         raise UsageError(f"{name} cannot be read: {error.strerror}.") from None
@@ -114,7 +116,7 @@ def _text_of(path: Path, name: str) -> str:
         raise UsageError(f"{name} is a workbook or an archive. Save the sheet as CSV.")
     text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if text is None:
-        raise UsageError(f"{name} is not text. Save the sheet as CSV UTF-8.")
+        raise UsageError(f"{name} is not a table of text. If it is a sheet, save it as CSV UTF-8.")
     # Names that look the same must be the same, or a class or a pair would fall apart.
     return unicodedata.normalize("NFC", str(text)).replace("\u00a0", " ").strip("\ufeff\x1a")
 

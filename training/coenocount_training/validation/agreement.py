@@ -10,9 +10,6 @@ from scipy import stats
 
 from coenocount.arrays import Floats
 from coenocount.counting.intervals import TAIL, Estimate
-from coenocount.errors import UsageError
-
-FEWEST_PAIRS = 3
 
 _Z = float(stats.norm.isf(TAIL))
 _LEAST_TREND_SPAN = 3.0  # highest concentration over lowest
@@ -30,9 +27,8 @@ class Agreement:
 
 
 def agreement_of(instrument: Floats, hand: Floats) -> Agreement:
+    """Of three or more pairs."""
     count = len(hand)
-    if count < FEWEST_PAIRS:
-        raise UsageError(f"At least {FEWEST_PAIRS} pairs are needed, and there are {count}.")
     ratios, levels = np.log(instrument / hand), np.log10(instrument * hand) / 2
     mean, error = ratios.mean(), ratios.std(ddof=1) / np.sqrt(count)
     # A normal quantile's exact interval comes from the noncentral t distribution.

@@ -1,5 +1,6 @@
 """The lab's tables of counts, which it types itself or takes from `batch` and `export`."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -8,11 +9,19 @@ import numpy as np
 
 from coenocount.arrays import Floats, Ints
 from coenocount.errors import UsageError
+from coenocount.files import printable
 from coenocount_training.tables import Table, read_table
+
+FEWEST_PAIRS = 3
 
 _NAMES = ("load", "sample", "name", "id")
 _PER_ML = "cells_per_ml"
-_NO_NUMBER = ("refused", "failed", "void")
+_LEFT_OUT = {
+    **{word: word for word in ("refused", "failed", "void")},
+    "hand": "its result includes a hand count",
+}
+_SAMPLE_ID = re.compile("[0-9a-f]{32}")
+_SHORTEST_ID = 4
 _UNCORRECTED_SLOPES = (0.7, 1.3)
 
 
@@ -39,7 +48,7 @@ def read_pairs(path: Path, hand_path: Path | None) -> Pairs:
     if hand_path is None:
         ours, hand = (_amounts(table, _column(table, word)) for word in ("instrument", "hand"))
     else:
-        theirs = read_table(hand_path)
+        theirs = _with_full_ids(read_table(hand_path), names)
         ours_by_name, hand_by_name = _by_name(table, "instrument"), _by_name(theirs, "hand")
         left_out += [f"{n}: no hand count" for n in names if n.casefold() not in hand_by_name]
         left_out += [
@@ -52,11 +61,16 @@ def read_pairs(path: Path, hand_path: Path | None) -> Pairs:
         )
     for name in compress(names, (ours == 0) != (hand == 0)):
         raise UsageError(
-            f"{name}: one count is 0 and the other is not, so they have no ratio. "
+            f"{printable(name)}: one count is 0 and the other is not, so they have no ratio. "
             "Look into that load, then delete its row."
         )
     left_out += [f"{name}: both counts are 0" for name in compress(names, hand == 0)]
     kept = hand > 0
+    if kept.sum() < FEWEST_PAIRS:
+        causes = "".join(f" {printable(cause)}." for cause in left_out[:2] + left_out[2:][-2:])
+        raise UsageError(
+            f"At least {FEWEST_PAIRS} pairs are needed, and there are {kept.sum()}.{causes}"
+        )
     return Pairs(tuple(compress(names, kept)), ours[kept], hand[kept], tuple(left_out))
 
 
@@ -84,11 +98,11 @@ def read_series(path: Path) -> Readings:
 
 
 def _counted(table: Table) -> tuple[Table, list[str]]:
-    """Without the rows for which the instrument gave no number."""
+    """Without the rows that hold no number of the instrument's own."""
     causes = [""] * len(table.rows)
-    for column in {"status", "state"} & {*table.columns}:
+    for column in filter(table.first_of, ("unfit_reason", "status", "state")):
         cells = [cell.casefold() for cell in table.cells(column)]
-        causes = [new if new in _NO_NUMBER else old for old, new in zip(causes, cells, strict=True)]
+        causes = [_LEFT_OUT.get(new, old) for old, new in zip(causes, cells, strict=True)]
     left_out = [f"{n}: {cause}" for n, cause in zip(_names(table), causes, strict=True) if cause]
     kept = [not cause for cause in causes]
     rows, lines = [*compress(table.rows, kept)], [*compress(table.lines, kept)]
@@ -100,6 +114,19 @@ def _names(table: Table) -> list[str]:
     return table.texts(column) if column else [f"line {line}" for line in table.lines]
 
 
+def _with_full_ids(table: Table, names: list[str]) -> Table:
+    """`export` gives a sample's id in full, and a person copies its start from the screen."""
+    if (column := table.first_of(*_NAMES)) is None:
+        raise UsageError(f"{table.name} needs a column named load or sample, to pair its rows by.")
+    ids, index = [*filter(_SAMPLE_ID.fullmatch, names)], table.columns.index(column)
+    rows = [[*row] for row in table.rows]
+    for row in rows:
+        found = [full for full in ids if full.startswith(row[index].casefold())]
+        if len(found) == 1 and len(row[index]) >= _SHORTEST_ID:
+            row[index] = found[0]
+    return replace(table, rows=rows)
+
+
 def _column(table: Table, word: str) -> str:
     """The one column whose name has the word, as `Hand count (cells/mL)` has."""
     found = [column for column in table.columns if word in column.split("_")]
@@ -109,8 +136,6 @@ def _column(table: Table, word: str) -> str:
 
 
 def _by_name(table: Table, word: str) -> dict[str, float]:
-    if not table.first_of(*_NAMES):
-        raise UsageError(f"{table.name} needs a column named load or sample, to pair its rows by.")
     column = _column(table, word)
     amounts, counts = _amounts(table, column if column in table.columns else _PER_ML), {}
     for row, name in enumerate(_names(table)):
