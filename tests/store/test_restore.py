@@ -98,7 +98,7 @@ def test_the_snapshot_undoes_a_restore(bench):
     backup, lost = bench.backup(), bench.sample()
     with bench.store.restore(backup).snapshot.open("rb") as snapshot:
         bench.store.restore(snapshot)
-    assert bench.store.samples.finish(lost.sample.id).sample == lost.sample
+    assert bench.store.samples.get(lost.sample.id).sample == lost.sample
     assert bench.store.reviews.published_count(lost.sample.id, lost.sample.loadings[0].id).cells
     assert bench.store.problems() == []
 

@@ -1,10 +1,12 @@
 """A number that the rig knows to be wrong or overtaken is never fit to act on."""
 
+from dataclasses import replace
+
 import pytest
 
 from coenocount.lab.edits import SetObject
 from coenocount.lab.sample import Dilution
-from tests.store.bench import codes
+from tests.store.bench import NO_WAIT, codes
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +51,10 @@ def test_accepting_an_implausible_count_does_not_cover_another_dilution(bench):
     assert bench.store.samples.correct(sample, note="checked twice").verdict.fit
     mistyped = bench.store.samples.correct(sample, dilution=Dilution(1, 90)).verdict
     assert (codes(mistyped.flags), mistyped.fit) == (["implausible"], False)
+
+
+def test_only_a_trusted_simulation_is_excused_an_unsynchronised_clock(bench):
+    bench.restart(replace(NO_WAIT, trust_simulated=True))
+    bench.clock.synchronised = False
+    samples = (bench.sample(source=source).sample.id for source in ("simulator", "camera"))
+    assert [bench.store.reviews.accept(each).verdict.fit for each in samples] == [True, False]

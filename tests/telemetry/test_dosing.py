@@ -68,6 +68,17 @@ def test_only_the_first_fit_revision_doses(bench, vial):
     assert len(vial.doses) == 1 and not vial.alarms
 
 
+def test_a_count_overtaken_by_a_dilution_neither_doses_nor_alarms(bench, vial):
+    dosed = bench.sample(110).sample.id
+    vial.hear()
+    bench.store.cultures.log_event("A", "dilution", 1.1)
+    assert bench.store.reviews.accept(dosed).verdict.unfit.code == "outdated"
+    bench.sample(120, after_h=1)
+    bench.store.cultures.log_event("A", "harvest", 2)  # by hand, while the broker is away
+    assert "already been revised" in vial.hear()
+    assert len(vial.doses) == 1 and not vial.alarms
+
+
 def test_a_sample_that_was_below_the_target_does_not_dose_once_corrected(bench, vial):
     sample_id = bench.sample(95).sample.id
     vial.hear()

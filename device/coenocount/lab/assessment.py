@@ -160,7 +160,7 @@ def _unfit_reason(
     for loading in sample.pooled:
         if loading.source not in live:
             return loading.source
-    if not verdict.clock_synchronised:
+    if not verdict.clock_synchronised and any(each.source == "camera" for each in sample.pooled):
         return "clock"
     if sample.state != "finished":
         return "open"

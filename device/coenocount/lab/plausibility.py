@@ -54,10 +54,11 @@ def history_flag(
     too_high = result.cells and change > high_rate * days + noise
     if not too_high and change >= low_rate * days - noise:
         return None
+    ago = f"{days * 24:.1f} h" if days * 24 >= 1 else f"{days * 24 * 60:.0f} min"
     return Note(
         "implausible",
         f"This is {result.cells_per_ml.value / last.cells_per_ml:.2g} times the count of "
-        f"{days * 24:.1f} h earlier, after logged dilutions.",
+        f"{ago} earlier, after logged dilutions.",
         "Check the flask, the dilution and the time, or log a dilution or harvest.",
     )
 

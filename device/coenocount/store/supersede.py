@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from coenocount.lab.revision import Revision
-from coenocount.lab.sample import Sample
+from coenocount.lab.sample import Sample, SampleState
 from coenocount.store.codec import MOMENT, REVISION
 from coenocount.store.database import Database
 from coenocount.store.ledger import Ledger
@@ -68,7 +68,10 @@ def supersede(ledger: Ledger, present: Present) -> Superseded:
                 for entry in _messages(database, sample_id, latest.number) - present.unsent:
                     ledger.outbox.acknowledge(entry)
             elif latest.sample.loadings:
-                changed.append(latest.sample)
+                free = database.value("SELECT next_number FROM samples WHERE id = ?", sample_id)
+                # The backup holds the very revision that an earlier restore withdrew.
+                is_undo = latest.cause == "restored" and free == latest.number
+                changed.append((latest.sample, is_undo))
                 sql = "INSERT OR IGNORE INTO samples (id, registered) VALUES (?, ?)"
                 database.rows(sql, sample_id, registered)
             database.rows(
@@ -78,14 +81,14 @@ def supersede(ledger: Ledger, present: Present) -> Superseded:
             )
         database.rows("UPDATE samples SET loaded = NULL")
         # Only now, since one sample's revision can cause another's.
-        states = [(each.state, _withdraw(ledger, each, present).state) for each in changed]
+        states = [(s.state, _withdraw(ledger, s, present, is_undo)) for s, is_undo in changed]
     return Superseded(
         retracted=sum(now == "void" != before for before, now in states),
         reopened=sum(now == "open" for _, now in states),
     )
 
 
-def _withdraw(ledger: Ledger, latest: Sample, present: Present) -> Sample:
+def _withdraw(ledger: Ledger, latest: Sample, present: Present, is_undo: bool) -> SampleState:
     """Go back to the backup's count, for a person to finish again, or else retract it."""
     database = ledger.database
     for entry in _messages(database, latest.id):
@@ -98,14 +101,16 @@ def _withdraw(ledger: Ledger, latest: Sample, present: Present) -> Sample:
         loadings = tuple(replace(each, analysis=None, last_edit=0) for each in latest.loadings)
         culture = _culture(database, latest.culture)
         new = replace(latest, culture=culture, state="void", accepted=False, loadings=loadings)
+    elif is_undo or old.state == "void":
+        new = old
     else:
-        new = replace(old, accepted=False, state="void" if old.state == "void" else "open")
+        new = replace(old, accepted=False, state="open")
     sql = "SELECT record ->> '$.sample.culture' FROM revisions WHERE sample = ?"
     was_in = {latest.culture, *(culture for (culture,) in database.rows(sql, latest.id))}
     was_in |= {culture for each, culture in present.moves if each == latest.id}
     for culture in {_culture(database, each) for each in was_in} - {new.culture}:
         ledger.revise(replace(new, culture=culture, state="void"), "moved")
-    return ledger.revise(new, "restored").sample
+    return ledger.revise(new, "restored").sample.state
 
 
 def _culture(database: Database, name: str | None) -> Any:
