@@ -67,6 +67,19 @@ async def test_a_terminal_that_shrinks_to_a_sliver_does_no_harm(service):
 
 
 @pytest.mark.asyncio
+async def test_the_gallery_and_its_side_pane_follow_the_terminals_size(service):
+    counted(service)
+    async with at_terminal(service.socket, (160, 50), Graphics("sixel", (8, 16))) as you:
+        await you.sees("200 cells")
+        await you.does("r", "With your corrections")
+        await you.does("8 right", "1 edit saved", "3 of 50")
+        await you.pilot.resize_terminal(80, 24)
+        await you.until(lambda: you.screen.count("\x1bP") == 6)
+        await you.sees("8 cells √", "3 of 50")
+        assert "With your corrections" not in you.screen
+
+
+@pytest.mark.asyncio
 @pytest.mark.parametrize(("protocol", "start"), [("sixel", "\x1bP"), ("kitty", "\x1b_Ga=T")])
 async def test_each_crop_is_one_image_where_the_terminal_has_graphics(service, protocol, start):
     counted(service)

@@ -62,6 +62,7 @@ class Page(Screen[Any]):
         self._notice = Static(id="notice")
         self._status_shown: object = None
         self._said_trouble = False
+        self.set_class(self.app.size.width >= WIDE, "-wide")  # Textual would lay it out twice
 
     def compose(self) -> ComposeResult:
         yield self._status

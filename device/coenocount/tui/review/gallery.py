@@ -87,7 +87,7 @@ class Gallery(Grid, can_focus=True):
         if (columns, columns * rows) != (self._columns, len(self.tiles)):
             self._columns = self.styles.grid_size_columns = columns
             self.styles.grid_size_rows = rows
-            self.tiles = [Tile(self._session, place) for place in range(columns * rows)]
+            self.tiles = [Tile(self._session.graphics, place) for place in range(columns * rows)]
             await self.remove_children()
             await self.mount_all(self.tiles)
             self.action_move(0)
@@ -129,12 +129,12 @@ class Gallery(Grid, can_focus=True):
             return
         for place, tile in enumerate(self.tiles, self.first):
             if place >= len(self.order):
-                tile.show(None, None)
+                tile.show_crop(None, None)
                 tile.label(Text())
                 continue
             index = self.order[place]
             item, patch = draft.count.objects[index], self._patches.get(self._key(draft, index))
-            tile.show(item, patch)
+            tile.show_crop(item, patch)
             self.seen.update([(draft.ids[1], index)] if patch else ())
             here, marked = place == self.cursor, index in self.marked
             signs = ("►" if here else " ") + "[*] " * marked

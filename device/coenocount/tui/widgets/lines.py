@@ -1,11 +1,14 @@
 """Widgets that show plain lines. Nothing in them is read as markup, so any name stays text."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import ClassVar
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -15,21 +18,24 @@ from coenocount.tui.look import CONSOLE, CURSOR, FAINT, WARN, fitted
 Drawing = Callable[[int, int], Sequence[Text]]  # given the width and height in characters
 
 
+def strip_of(line: Text, width: int, style: Style) -> Strip:
+    strip = Strip(fitted(line, width).render(CONSOLE), width)
+    return strip.apply_style(style + CONSOLE.get_style(line.style))
+
+
 class Lines(Widget):
     """Draws afresh at each size. What does not fit is announced, and can be scrolled to."""
 
     def __init__(self, drawing: Drawing, id: str | None = None) -> None:
         super().__init__(id=id)
         self._drawing = drawing
-        self._lines: Sequence[Text] | None = None
-        self._top = 0
+        self._lines: list[Text] = []  # those in view
+        self._drawn_at: Size | None = None
+        self._top, self._style, self._due = 0, Style(), False
 
     def redraw(self) -> None:
-        self._lines = None
-        self.refresh()
-
-    def on_resize(self) -> None:
-        self.redraw()
+        if not self._due:
+            self._due = self.call_later(self._refresh_changed)
 
     def on_mouse_scroll_down(self) -> None:
         self.roll(2)
@@ -45,16 +51,29 @@ class Lines(Widget):
         self.roll(-self._top)
 
     def render_line(self, y: int) -> Strip:
-        width, height = self.size
-        if self._lines is None:
-            self._lines = self._drawing(width, height)
-            self._top = max(0, min(self._top, len(self._lines) - height))
-        row = self._top + y
-        line = self._lines[row] if row < len(self._lines) else Text()
-        if y == height - 1 and row < len(self._lines) - 1:
-            line = Text(f"▼ {len(self._lines) - row} more lines: PgDn", WARN)
-        strip = Strip(fitted(line, width).render(CONSOLE), width)
-        return strip.apply_style(self.rich_style + CONSOLE.get_style(line.style))
+        if self._drawn_at != (size := self.size):
+            self._draw_view()
+        return strip_of(self._lines[y] if y < len(self._lines) else Text(), size.width, self._style)
+
+    def _refresh_changed(self) -> None:
+        """Most keys change a line or two, and Textual takes long over each."""
+        self._due, old = False, self._lines
+        if not self.size.area or self._drawn_at != self.size:
+            self._drawn_at = None
+            self.refresh()
+            return
+        self._draw_view()
+        pairs = enumerate(zip_longest(old, self._lines, fillvalue=Text()))
+        if rows := [y for y, (a, b) in pairs if (a, a.style) != (b, b.style)]:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in rows))
+
+    def _draw_view(self) -> None:
+        width, height = self._drawn_at = self.size
+        lines, self._style = self._drawing(width, height), self.rich_style
+        self._top = max(0, min(self._top, len(lines) - height))
+        self._lines = list(lines[self._top : self._top + height])
+        if self._lines and (below := len(lines) - self._top - height) > 0:
+            self._lines[-1] = Text(f"▼ {below + 1} more lines: PgDn", WARN)
 
 
 class Rows(Lines, can_focus=True):

@@ -42,14 +42,18 @@ class Picture(Widget):
         self._numbers: dict[int, int] = {}  # of the images, by their first line
 
     @property
+    def rows(self) -> int:
+        return self.size.height
+
+    @property
     def size_px(self) -> tuple[int, int]:
-        return self.size.width * self.cell_px[0], self.size.height * self.cell_px[1]
+        return self.size.width * self.cell_px[0], self.rows * self.cell_px[1]
 
     def show(self, painter: Painter | None) -> None:
         """A moved cursor changes a few lines, and only those are sent."""
         self._painter = painter
-        old, new = self.pixels, painter(*self.size_px) if painter and self.size.area else None
-        self.pixels, first, end = new, 0, self.size.height
+        old, new = self.pixels, painter(*self.size_px) if painter and all(self.size_px) else None
+        self.pixels, first, end = new, 0, self.rows
         if old is not None and new is not None and old.shape == new.shape:
             rows = np.flatnonzero((old != new).reshape(end, -1).any(axis=1))
             if not rows.size:
@@ -62,7 +66,7 @@ class Picture(Widget):
             colours = None if self.app.no_color else self.app.console.color_system or "truecolor"
             self._strips[first:end] = half_blocks(new[2 * first : 2 * end], colours)
         elif new is not None and self._graphics is not None:
-            first, end = first - first % STRIPE, min(end + -end % STRIPE, self.size.height)
+            first, end = first - first % STRIPE, min(end + -end % STRIPE, self.rows)
             for top in range(first, end, STRIPE):
                 stripe = new[top * self.cell_px[1] : (top + STRIPE) * self.cell_px[1]]
                 number = self._numbers.setdefault(top, next(_NUMBERS))
@@ -83,12 +87,12 @@ class Picture(Widget):
     def on_unmount(self) -> None:
         self.erase()
 
-    def render_line(self, y: int) -> Strip:
-        if y < len(self._strips):
-            return self._strips[y]
-        return Strip.blank(self.size.width, self.rich_style)
-
     def render_lines(self, crop: Region) -> list[Strip]:
-        if self._graphics is not None and self.screen is not self.app.screen:  # beneath a dialog
-            return [Strip.blank(crop.width, self.rich_style)] * crop.height
-        return super().render_lines(crop)
+        """Textual would work out the styles of each line, which takes longer than the picture."""
+        in_front = self.is_attached and self.screen is self.app.screen  # or it would cover a dialog
+        strips = self._strips[crop.y : crop.bottom] if in_front or not self._graphics else []
+        if crop.width != self.size.width:
+            strips = [strip.crop(crop.x, crop.right) for strip in strips]
+        if len(strips) < crop.height:
+            strips += [Strip.blank(crop.width, self.rich_style)] * (crop.height - len(strips))
+        return strips
