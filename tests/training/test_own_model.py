@@ -86,6 +86,12 @@ def test_a_model_that_forgets_other_cultures_is_written_only_on_demand(train, sa
     assert "m.onnx exists" in train(*arguments, "--anyway").stderr
 
 
+def test_one_class_alone_proves_nothing(train, saved, tmp_path):
+    table = saved(lambda row: row[1] == "4" and row)
+    result = train("own", table, "-o", tmp_path / "m.onnx", "--scenes", 3)
+    assert result.exit_code == 3 and "Nearly all your objects are of the class 4" in result.stdout
+
+
 def test_a_successor_is_compared_on_samples_new_to_both(train, saved, specimens, ours, tmp_path):
     arguments = ("-o", tmp_path / "next.onnx", "--current", ours, "--scenes", 0)
     table = saved()
@@ -115,10 +121,10 @@ def test_the_shipped_model_is_not_taken_for_the_one_in_service(reviewed, ours):
     ],
 )
 def test_a_model_is_better_only_beyond_chance_and_in_every_total(current, new, objection):
-    """Each list holds the cells by which a model is out, on 200 coenobia of four."""
+    """Each list holds the cells by which a model is out, on 200 objects of four."""
     features = np.zeros((200, len(feature_names())))
     samples = np.repeat(list("0123"), 50)
-    truth = Examples(features, np.full(200, "4"), np.full(200, 4), samples)
+    truth = Examples(features, np.resize(["4", "clump"], 200), np.full(200, 4), samples)
     new, current = (
         Answers.of(truth, (4 + np.array(out + [0] * 200)[:200]).astype(str), np.ones(200))
         for out in (new, current)
@@ -182,10 +188,11 @@ def test_class_folders_train_a_model_and_their_names_stay_text(train, tmp_path, 
     [
         (lambda row: ["one flask", *row[1:]], "these are from 1"),
         (lambda row: row[1] == "debris" and row, "different labelled objects"),
+        (lambda row: [*row[:5], "1234567", *row[6:]], "Check the decimal marks"),
         (lambda row: [row[0], "debris", *row[2:]], "Add coenobia"),
     ],
 )
-def test_too_little_is_refused_and_nothing_is_written(train, saved, tmp_path, change, cause):
+def test_unfit_data_is_refused_and_nothing_written(train, saved, tmp_path, change, cause):
     result = train("own", table := saved(change), "-o", tmp_path / "m.onnx")
     assert (result.exit_code, list(tmp_path.iterdir())) == (2, [table])
     assert cause in result.output
@@ -206,5 +213,5 @@ def test_an_unclear_class_name_is_refused(name):
 
 
 def test_a_picture_belongs_to_its_subfolder_or_its_prefix():
-    names = ("4/monday/a_1.png", "4/flask_3_017.png", "4/017.png")
+    names = ("4/Monday/a_1.png", "4/flask_3_017.png", "4/017.png")
     assert [sample_of(Path(name)) for name in names] == ["monday", "flask_3", ""]

@@ -81,7 +81,7 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_features_leave_out_names_and_join_spellings(saved):
-    text = "ID;Sample;Class;hu 1;Remarks\n1;s;4,0;0,5;checked\n2;s;4;1\n3;t;Debris;2\n4;t;debris;3"
+    text = "ID;Sample;Class;hu 1;Remarks\n1;s;4,0;0,5;checked\n2;S;4;1\n3;t;Debris;2\n4;t;debris;3"
     table = read_features(saved(text))
     assert (table.names, table.features.ravel().tolist()) == (("hu_1",), [0.5, 1, 2, 3])
     assert table.labels.tolist() == ["4", "4", "Debris", "Debris"]

@@ -117,6 +117,7 @@ def test_dilution_and_fraction_describe_the_same_series(train, table):
         ("dilutions", "dilution,cells_per_ml\n1,800\n2,410\n4,190", "not to be multiplied"),
         ("dilutions", "fraction,cells_per_ml\n1,800\n0.5,410\n0.25,190", "3 dilutions in 3 tubes"),
         ("dilutions", "fraction,cells_per_ml\n0,0", "above 0"),
+        ("dilutions", "fraction,cells_per_ml\n100,8\n25,2", "line 2: a fraction is at most 1"),
         ("dilutions", "tube,cells_per_ml\n1,5", "named dilution"),
     ],
 )

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from coenocount.arrays import Floats, Ints
-from coenocount.errors import Refusal, UsageError
+from coenocount.errors import Refusal
 from coenocount.files import printable
-from coenocount.photos import SUFFIXES, read_photo
+from coenocount.photos import read_photo
 from coenocount.threads import use_one_thread
+from coenocount_training.folders import class_pictures
 from coenocount_training.progress import run_all
 from coenocount_training.stages.recipes import Recipe
 from coenocount_training.stages.specimens import describe_photo
@@ -18,15 +19,8 @@ from coenocount_training.stages.specimens import describe_photo
 
 def labelled_photos(folder: Path) -> tuple[list[Path], Ints]:
     """The photos in each subfolder, and for each the name of that subfolder."""
-    paths = [
-        path
-        for path in sorted(folder.glob("*/*"))
-        if path.suffix.lower() in SUFFIXES
-        and not any(part.startswith(".") for part in path.parts[-2:])
-    ]
-    if not paths:
-        raise UsageError(f"{printable(folder)} needs a subfolder of photos for each class.")
-    return paths, np.array([path.parent.name for path in paths])
+    names = class_pictures(folder)
+    return [folder / name for name in names], np.array([name.parts[0] for name in names])
 
 
 def describe_photos(paths: Sequence[Path], recipe: Recipe) -> Floats:

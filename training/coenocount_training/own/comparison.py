@@ -1,5 +1,6 @@
 """Whether a new model has earned the place of the current one."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -15,6 +16,7 @@ from coenocount_training.examples import Examples
 from coenocount_training.scores import Scores
 
 _CHANCE = 0.05
+_FEWEST_OF_OTHER_CLASSES = 10  # among one class alone, a model that always names it wins
 _MOST_CELL_ERROR = 0.2  # on faulty data any retraining wins, and gains nothing in the chamber
 _TOTAL_SLACK = 0.02  # shares of the true cells, by which the new model may be further out
 _SAMPLE_SLACK = 0.05
@@ -71,6 +73,9 @@ class Comparison:
             yield "It miscounts no fewer of your cells than the current model."
         elif binomtest(mended, mended + spoilt, alternative="greater").pvalue > _CHANCE:
             yield f"It mends {mended} of your objects and spoils {spoilt}, which may be chance."
+        commonest, objects = Counter(self.truth.labels.tolist()).most_common(1)[0]
+        if len(self.truth) - objects < _FEWEST_OF_OTHER_CLASSES:
+            yield f"Nearly all your objects are of the class {commonest}. Add some of the others."
         if new.cell_error > _MOST_CELL_ERROR:
             yield f"It miscounts {new.cell_error:.0%} of your cells. Check the labels and scale."
         if abs(new.cell_bias) > abs(current.cell_bias) + _TOTAL_SLACK:
@@ -92,7 +97,7 @@ class Comparison:
         if new > current + _SIMULATED_SLACK:
             yield (
                 f"It miscounts {new:.0%} of the cells of simulated cultures, against "
-                f"{current:.0%}. Mix in more --scenes."
+                f"{current:.0%}. Check the labels, or mix in more --scenes."
             )
         if self.dropped_samples:
             yield (

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from coenocount.analysis import flatten_crop
-from coenocount.errors import UsageError
 from coenocount.files import printable
-from coenocount.photos import SUFFIXES, read_photo
+from coenocount.photos import read_photo
 from coenocount.vision.objects.survey import survey
+from coenocount_training.folders import class_pictures
 from coenocount_training.own.labels import parse_class
 from coenocount_training.own.specimens import (
     Mark,
@@ -26,18 +26,8 @@ _NEIGHBOUR_SHARE = 0.3  # and one beyond this never is
 
 
 def read_crops(folder: Path, um_per_px: float, finder_onnx: bytes) -> list[Specimens]:
-    names = sorted(
-        path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES
-    )
-    names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
-    if not names:
-        raise UsageError(f"{printable(folder)} is not a folder with pictures in class folders.")
+    names = class_pictures(folder)
     for name in names:
-        if len(name.parts) < 2:
-            raise UsageError(
-                f"{printable(folder / name)} lies in no class folder. Move it into one, or name "
-                "the folder that holds the class folders."
-            )
         parse_class(name.parts[0], printable(folder))
     work = partial(_specimen, folder, um_per_px, finder_onnx, positions_for(len(names)))
     return run_all(work, names, "Reading pictures")
@@ -45,7 +35,7 @@ def read_crops(folder: Path, um_per_px: float, finder_onnx: bytes) -> list[Speci
 
 def sample_of(name: Path) -> str:
     """Its subfolder, or else its name up to the last underscore: flask3_017.png is of flask3."""
-    return name.parts[1] if len(name.parts) > 2 else name.stem.rpartition("_")[0]
+    return (name.parts[1] if len(name.parts) > 2 else name.stem.rpartition("_")[0]).casefold()
 
 
 def _specimen(

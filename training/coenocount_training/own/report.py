@@ -1,10 +1,10 @@
 """One HTML page on a new model: its mistakes, and how it compares with the current one."""
 
 import base64
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import confusion_matrix
 
 from coenocount_training.card import TEMPLATES, Card
 from coenocount_training.own.comparison import Comparison, cells_in
@@ -55,7 +55,7 @@ def report_html(
         current_version=current_version,
         comparison=comparison,
         classes=classes,
-        confusion=confusion_matrix(truth.labels, outcome.labels, labels=classes).tolist(),
+        confusion=Counter(zip(truth.labels.tolist(), outcome.labels.tolist(), strict=True)),
         mistakes=mistakes,
         wrong=len(wrong),
     )

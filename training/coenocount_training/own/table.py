@@ -13,6 +13,8 @@ from coenocount_training.own.labels import class_name, parse_class
 from coenocount_training.own.specimens import Specimens
 from coenocount_training.tables.features import SAMPLE_COLUMN, read_features
 
+_LARGEST = 500  # descriptors stay below about 30
+
 
 def read_descriptors(path: Path) -> Specimens:
     table, name = read_features(path), printable(path.name)
@@ -23,6 +25,11 @@ def read_descriptors(path: Path) -> Specimens:
             "use coenocount-train fit."
         )
     features = table.features[:, [table.names.index(column) for column in feature_names()]]
+    for row, column in np.argwhere(np.abs(features) > _LARGEST)[:1]:
+        raise UsageError(
+            f"{name}, object {row + 1}: {feature_names()[column]} is {features[row, column]:g}, "
+            "far beyond what the instrument computes. Check the decimal marks."
+        )
     labels, cells = zip(*(parse_class(text, name) for text in table.labels.tolist()), strict=True)
     rows = len(features)
     samples = np.full(rows, "") if table.samples is None else table.samples

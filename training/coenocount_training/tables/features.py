@@ -25,6 +25,7 @@ _NOT_FEATURES = (
     "notes",
 )
 _NOT_WORDS = re.compile(r"[\d#]")  # a column of words alone holds remarks; #N/A is a fault
+_WHOLE = re.compile(r"\d{1,15}")
 _FEWEST_NUMBERED = 10  # rows; fewer could rise by chance
 _LARGEST = float(np.finfo(np.float32).max)  # models compute in single precision
 
@@ -52,7 +53,7 @@ def read_features(path: Path, label: str | None = None) -> FeatureTable:
         for name in table.columns
         if name not in (column, *_NOT_FEATURES) and _is_descriptor(table.cells(name))
     )
-    samples = np.array(table.texts(SAMPLE_COLUMN)) if SAMPLE_COLUMN in table.columns else None
+    samples = table.groups(SAMPLE_COLUMN) if SAMPLE_COLUMN in table.columns else None
     return FeatureTable(names, feature_columns(table, names), labels, samples)
 
 
@@ -67,9 +68,7 @@ def feature_columns(table: Table, names: tuple[str, ...]) -> Floats:
 
 def _is_descriptor(cells: list[str]) -> bool:
     """In a table that is sorted by class, the rows' numbers would give the class away."""
-    if len(cells) >= _FEWEST_NUMBERED and all(
-        cell.isdecimal() and len(cell) < 16 for cell in cells
-    ):
+    if len(cells) >= _FEWEST_NUMBERED and all(map(_WHOLE.fullmatch, cells)):
         numbers = [*map(int, cells)]
         if numbers == sorted(set(numbers)):
             return False

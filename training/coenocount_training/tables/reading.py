@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
-from coenocount.arrays import Floats
+from coenocount.arrays import Floats, Ints
 from coenocount.errors import UsageError
 from coenocount.files import printable
 from coenocount_training.tables.numbers import COMMA, POINT, parse_number, shown_mark
@@ -62,6 +62,10 @@ class Table:
         if "" in cells:
             raise self.fault(cells.index(""), f"{column} is empty. Fill it in or delete the row.")
         return cells
+
+    def groups(self, column: str) -> Ints:
+        """Names that join rows, in whatever case each was typed."""
+        return np.array([text.casefold() for text in self.texts(column)])
 
     def numbers(self, column: str) -> Floats:
         texts = self.texts(column)

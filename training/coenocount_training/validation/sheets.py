@@ -93,7 +93,7 @@ def read_series(path: Path) -> Readings:
                 f"{table.name}: {_PER_ML} falls with the dilution, so it seems not to be "
                 "multiplied by it. Replace the column dilution by fraction: 0.25 for fourfold."
             )
-    tubes = table.texts("tube") if "tube" in table.columns else table.lines
+    tubes = table.groups("tube") if "tube" in table.columns else table.lines
     return Readings(fractions, reported / dilutions, np.array(tubes), tuple(left_out))
 
 
@@ -114,11 +114,15 @@ def _names(table: Table) -> list[str]:
     return table.texts(column) if column else [f"line {line}" for line in table.lines]
 
 
-def _with_full_ids(table: Table, names: list[str]) -> Table:
-    """`export` gives a sample's id in full, and a person copies its start from the screen."""
+def _name_column(table: Table) -> str:
     if (column := table.first_of(*_NAMES)) is None:
         raise UsageError(f"{table.name} needs a column named load or sample, to pair its rows by.")
-    ids, index = [*filter(_SAMPLE_ID.fullmatch, names)], table.columns.index(column)
+    return column
+
+
+def _with_full_ids(table: Table, names: list[str]) -> Table:
+    """`export` gives a sample's id in full, and a person copies its start from the screen."""
+    ids, index = [*filter(_SAMPLE_ID.fullmatch, names)], table.columns.index(_name_column(table))
     rows = [[*row] for row in table.rows]
     for row in rows:
         found = [full for full in ids if full.startswith(row[index].casefold())]
@@ -138,7 +142,7 @@ def _column(table: Table, word: str) -> str:
 def _by_name(table: Table, word: str) -> dict[str, float]:
     column = _column(table, word)
     amounts, counts = _amounts(table, column if column in table.columns else _PER_ML), {}
-    for row, name in enumerate(_names(table)):
+    for row, name in enumerate(table.texts(_name_column(table))):
         if name.casefold() in counts:
             raise table.fault(row, f"{name!r} is there twice. Give each load one row.")
         counts[name.casefold()] = float(amounts[row])
@@ -154,13 +158,15 @@ def _amounts(table: Table, column: str) -> Floats:
 
 def _factors(table: Table, column: str) -> Floats:
     for row, text in enumerate(table.texts(column)):
-        if ":" in text or "/" in text:
+        if re.search(r"\d\s*[:/]\s*\d", text):
             raise table.fault(
                 row,
                 f"{column} is {text!r}, which labs read in different ways. Write a dilution as "
                 "final volume over sample volume, such as 2, and a fraction as a decimal.",
             )
     values = _amounts(table, column)
+    if column == "fraction" and values.max(initial=0) > 1:
+        raise table.fault(int(values.argmax()), "a fraction is at most 1. Write 0.25 or 25%.")
     for row in np.flatnonzero(values < 1e-12)[:1]:
         raise table.fault(row, f"{column} must be above 0. Leave blanks out of the series.")
     return values
