@@ -28,8 +28,10 @@ from coenocount.service.places import state_folder
 from coenocount.service.simulated import simulated_service
 from tests.store.bench import HOUR_S, Bench, scattered
 from tests.tui.driving import settings
+from tests.tui.portraits import take_portraits
 
-SAMPLES, OBJECTS, RUNS = 10_000, 2000, 9
+RUNS = 9
+LARGE, USUAL = (10_000, 2000), (1000, 200)  # samples stored, and objects in the loading
 QUIET_S = 0.5
 COMMAND = (sys.executable, "-m", "coenocount")
 TERMINALS = {"80×24": (80, 24, False), "160×50": (160, 50, False), "160×50 sixel": (160, 50, True)}
@@ -90,11 +92,11 @@ def terminal(service_pid, columns, rows, sixel):
             os.close(theirs)
 
 
-def fill_store(folder):
+def fill_store(folder, samples):
     bench = Bench(folder)
     bench.store._database.rows("PRAGMA synchronous = OFF")
     names = [bench.store.cultures.add(name).name for name in "CDEFGHIJKL"]
-    for number in range(SAMPLES):
+    for number in range(samples):
         bench.clock.advance(HOUR_S)
         bench.sample(scattered(bench.rng, 25, cells=16), ["A", "B", *names][number % 12])
     bench.store.close()
@@ -115,32 +117,32 @@ def measure(screen):
             screen.press(key, quiet_s=2)
 
 
-def add_loading(folder):
+def add_loading(folder, samples, least_objects):
     if not any(folder.iterdir()):
-        fill_store(folder)
+        fill_store(folder, samples)
     clock, rig = SimulatedClock(), SimulatedRig(seed=1)
-    clock.advance((SAMPLES + 1) * HOUR_S)
+    clock.advance((samples + 1) * HOUR_S)
     with simulated_service(
-        settings(), folder=folder, clock=clock, rig=rig, coenobia=lambda _: 1.2 * OBJECTS
+        settings(), folder=folder, clock=clock, rig=rig, coenobia=lambda _: 1.2 * least_objects
     ) as service:
         operations = service.operations
         for item in operations.samples.worklist():
             operations.samples.void(item.revision.sample.id)
         sample = operations.rig.count(operations.samples.open("A").sample.id).sample
         objects = len(operations.reviews.get(sample.id, sample.loadings[0].id).count.counted)
-        assert objects >= OBJECTS, objects
+        assert objects >= least_objects, objects
     return objects
 
 
-def main(home):
+def main(home, size):
     os.environ.update(STATE_DIRECTORY=str(home), COENOCOUNT_SOCKET=str(home / "socket"))
     state_folder(simulate=True).mkdir(parents=True, exist_ok=True)
-    objects, columns = add_loading(state_folder(simulate=True)), []
+    objects, columns = add_loading(state_folder(simulate=True), *size), []
     with subprocess.Popen([*COMMAND, "serve", "--simulate"], stderr=subprocess.PIPE) as service:
         try:
             assert b"answers at" in service.stderr.readline()
-            for size in TERMINALS.values():
-                with terminal(service.pid, *size) as screen:
+            for kind in TERMINALS.values():
+                with terminal(service.pid, *kind) as screen:
                     columns.append(dict(measure(screen)))
         finally:
             service.terminate()
@@ -156,5 +158,11 @@ def main(home):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--store", type=Path, help="a folder that keeps the samples between runs")
-    with TemporaryDirectory() as scratch:
-        main(parser.parse_args().store or Path(scratch))
+    parser.add_argument("--usual", action="store_true", help="a tenth of the samples and objects")
+    parser.add_argument("--pictures", action="store_true", help="only retake docs/images/tui-*.png")
+    options = parser.parse_args()
+    if options.pictures:
+        take_portraits()
+    else:
+        with TemporaryDirectory() as scratch:
+            main(options.store or Path(scratch), USUAL if options.usual else LARGE)

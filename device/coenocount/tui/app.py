@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.theme import BUILTIN_THEMES
 
 from coenocount.tui.bench.page import BenchPage
-from coenocount.tui.page import TALL, WIDE, Page
+from coenocount.tui.page import Page
 from coenocount.tui.session import Session, background
 
 POLL_S = 0.5
@@ -36,8 +36,6 @@ class TerminalApp(App[None]):
     CSS_PATH = "style.tcss"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-low"), (TALL, "-tall")]  # noqa: RUF012
     # Without Textual's priority, by which it would overtake the corrections typed before it.
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q,ctrl+c", "quit")]
 

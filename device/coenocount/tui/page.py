@@ -51,6 +51,8 @@ class Page(Screen[Any]):
         Binding("i", "instrument", "State of the instrument, and its checks", show=False),
         Binding("question_mark", "keys"),
     ]
+    HORIZONTAL_BREAKPOINTS = [(WIDE, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(TALL, "-tall")]  # noqa: RUF012
     name_shown = ""
 
     def __init__(self, session: Session) -> None:
@@ -62,7 +64,8 @@ class Page(Screen[Any]):
         self._notice = Static(id="notice")
         self._status_shown: object = None
         self._said_trouble = False
-        self.set_class(self.app.size.width >= WIDE, "-wide")  # Textual would lay it out twice
+        width, height = self.app.size  # left to the breakpoints, a page is laid out twice
+        self.update_classes({"-wide": width >= WIDE, "-tall": height >= TALL}, update=False)
 
     def compose(self) -> ComposeResult:
         yield self._status

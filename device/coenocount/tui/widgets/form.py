@@ -58,7 +58,6 @@ class Form(Dialog[T]):
             entry.key: Input(
                 entry.value,
                 entry.hint,
-                compact=True,
                 suggester=SuggestFromList(entry.choices, case_sensitive=False),
             )
             for entry in entries
