@@ -28,10 +28,7 @@ def count(sample: remote.SampleId, finish: Finish = False, as_json: options.AsJs
     status = operations.monitor.status()
     if status.space.level == "low":
         print(f"Warning: {status.space.message}", file=sys.stderr)
-    for item in operations.samples.worklist():
-        if item.revision.sample.id == sample_id and (left_s := item.settling_left_s):
-            print(f"Waiting {left_s:.0f} s for the cells to settle.", file=sys.stderr)
-            time.sleep(left_s)
+    _await_timer(operations, sample_id)
     if status.unattended:
         revision = operations.rig.count(sample_id, finish)
     else:
@@ -166,6 +163,17 @@ def _publish(
     reason = clean_note(reason)  # before the edit is saved
     operations.reviews.edit(sample_id, loading_id, [edit])
     return operations.reviews.publish(sample_id, reason)
+
+
+def _await_timer(operations: "Operations", sample_id: str) -> None:
+    for item in operations.samples.worklist():
+        if item.revision.sample.id != sample_id:
+            continue
+        if item.photographed:
+            print("Timed as a retake. A new filling needs `sample loaded`.", file=sys.stderr)
+        if left_s := item.settling_left_s:
+            print(f"Waiting {left_s:.0f} s for the cells to settle.", file=sys.stderr)
+            time.sleep(left_s)
 
 
 def _guided(operations: "Operations", sample_id: str, finish: bool) -> "Revision":
