@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.errors import Refusal
 from coenocount.lab.sample import Dilution
 from coenocount.rig.simulated import SimulatedRig

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.errors import Refusal
 from coenocount.lab.edits import SetObject
 from coenocount.service.simulated import simulated_service

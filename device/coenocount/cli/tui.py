@@ -8,8 +8,6 @@ import typer
 
 from coenocount.errors import UsageError
 
-SIMULATED_SETTLING_S = 3.0
-
 
 def tui(
     simulate: Annotated[
@@ -32,13 +30,10 @@ def tui(
     with ExitStack() as parts:
         socket = None
         if simulate:
-            from coenocount.lab.policy import LabPolicy
-            from coenocount.service.simulated import simulated_service
-            from coenocount.settings import Settings
+            from coenocount.service.simulated import QUICK_SETTINGS, simulated_service
             from coenocount.tui.example import add_example
 
-            settings = Settings(lab=LabPolicy(settling_s=SIMULATED_SETTLING_S))
-            service = parts.enter_context(simulated_service(settings))
+            service = parts.enter_context(simulated_service(QUICK_SETTINGS))
             add_example(service.operations)
             socket = service.socket
         app = TerminalApp(Session(connect(socket), graphics), guided=simulate)

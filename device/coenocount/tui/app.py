@@ -80,6 +80,8 @@ class TerminalApp(App[None]):
 
     async def _quit_once_saved(self) -> None:
         page = self._pages[-1]
+        if not page.shows_error:
+            page.say("Saving. Press Ctrl+Q again to quit without waiting.")
         if await page.saved() or not page.is_active:  # beneath a dialog, no key clears its error
             self.exit()
         self._quitting = False

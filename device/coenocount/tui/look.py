@@ -29,9 +29,9 @@ CLASS_COLOURS = {
 CONSOLE = Console(markup=False, emoji=False, highlight=False)  # lays text out; prints nothing
 
 
-def scientific(value: float) -> str:
+def scientific(value: float, decimals: int = 2) -> str:
     """8.66e6: short enough for a column, and spreadsheets read it."""
-    mantissa, _, power = f"{value:.2e}".partition("e")
+    mantissa, _, power = f"{value:.{decimals}e}".partition("e")
     return f"{mantissa}e{int(power)}"
 
 
@@ -68,9 +68,9 @@ def plural(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
-def fitted(text: Text | str, width: int, style: str = "") -> Text:
+def fitted(text: Text | str, width: int) -> Text:
     """Exactly so wide. A tilde shows that it was cut."""
-    line = Text(text, style) if isinstance(text, str) else text.copy()
+    line = Text(text) if isinstance(text, str) else text.copy()
     line.rstrip_end(width)
     if line.cell_len > width:
         line.truncate(max(width - 1, 0), overflow="crop", pad=True)

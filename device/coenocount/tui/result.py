@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from coenocount.counting.records import Note
+from coenocount.counting.notes import Note
 from coenocount.figures import concentration, limits, rounded
 from coenocount.lab.revision import Revision, Verdict
 from coenocount.lab.sample import Dilution, Loading, Sample
@@ -13,10 +13,11 @@ from coenocount.tui.look import ACCENT, BAD, FAINT, GOOD, STRONG, WARN
 from coenocount.tui.widgets.charts import TALLY_WIDTH, class_bars, large
 
 NL_PER_ML = 1e6
+BLANK = "(blank)"
 
 
 def name_of(sample: Sample) -> str:
-    return "(blank)" if sample.culture is None else sample.culture
+    return sample.culture or BLANK
 
 
 def photographed(sample: Sample) -> list[Loading]:

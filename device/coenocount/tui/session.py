@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
+from threading import Thread
 from typing import Any, ParamSpec, TypeVar, cast
 
 from textual.dom import DOMNode
@@ -19,8 +21,21 @@ FAULTS = (Refusal, UsageError)
 
 
 async def ask(operation: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Every call to the service goes this way, so that the screen never waits for one."""
-    return await asyncio.to_thread(operation, *args, **kwargs)
+    """Every call to the service goes this way, so that the screen never waits for one.
+
+    Python would wait for a thread of `asyncio.to_thread` at exit, and so for a service that hangs.
+    """
+    answer: Future[T] = Future()
+    answer.set_running_or_notify_cancel()
+
+    def call() -> None:
+        try:
+            answer.set_result(operation(*args, **kwargs))
+        except Exception as fault:
+            answer.set_exception(fault)
+
+    Thread(target=call, daemon=True).start()
+    return await asyncio.wrap_future(answer)
 
 
 def background(node: DOMNode, work: Callable[[], Awaitable[object]], instead_of: str = "") -> None:

@@ -12,7 +12,7 @@ from coenocount.service.operations import Operations
 from coenocount.store.samples import WorkItem
 from coenocount.tui import look
 from coenocount.tui.look import ACCENT, BAD, FAINT, GOOD, WARN, fitted
-from coenocount.tui.result import reviewable
+from coenocount.tui.result import BLANK, reviewable
 
 DORMANT = timedelta(days=14)  # a culture not sampled for this long moves to the end
 LEFT_OVER = timedelta(hours=2)  # a culture can grow by a twentieth in that time
@@ -42,6 +42,10 @@ class Flask:
     in_review: bool = False
     settled_at_s: float | None = None  # on the monotonic clock
     hot_key: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.culture or BLANK
 
     @property
     def left_s(self) -> float | None:
@@ -129,9 +133,8 @@ def row(flask: Flask, width: int) -> Text:
     if revision and revision.verdict.flags and not revision.sample.accepted:
         number = Text(f"{number}!", WARN)
     state = _state(flask) if flask.in_hand or width >= ROOMY else number
-    name = "(blank)" if flask.culture is None else flask.culture
     at = Text(drawn, "" if flask.in_hand else FAINT)
-    return _columns(width, Text(flask.hot_key, ACCENT), name, at, state, number)
+    return _columns(width, Text(flask.hot_key, ACCENT), flask.name, at, state, number)
 
 
 def _state(flask: Flask) -> Text:

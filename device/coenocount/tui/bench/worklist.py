@@ -100,8 +100,7 @@ class Worklist(Horizontal):
                     self.card.redraw()
 
     def _redraw(self) -> None:
-        title = Text((self.flask.culture or "(blank)") if self.flask else "")
-        self.card.border_title = title
+        self.card.border_title = Text(self.flask.name if self.flask else "")
         self.rows.redraw()
         self.card.redraw()
         self.post_message(self.Changed())

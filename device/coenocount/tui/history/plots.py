@@ -96,7 +96,7 @@ def growth_curve(
         if mark.current:
             axis[x] = "▲", ACCENT
     ticks = [tick for tick in curve.y_ticks if top_y <= tick.at <= bottom_y]
-    labels = {row(tick.at): _level(tick.label) for tick in ticks}
+    labels = {row(tick.at): scientific(float(tick.label.replace(",", "")), 0) for tick in ticks}
     if len(labels) < 2:  # a steady culture spans less than the round numbers do
         limits = [
             r.verdict.result.cells_per_ml
@@ -148,11 +148,6 @@ def _mix_style(key: str) -> str:
 
 def _column(x: float, columns: int) -> int:
     return round((x - page.LEFT) / (page.RIGHT - page.LEFT) * (columns - 1))
-
-
-def _level(label: str) -> str:
-    mantissa, _, power = f"{float(label.replace(',', '')):.0e}".partition("e")
-    return f"{mantissa}e{int(power)}"
 
 
 def _framed(

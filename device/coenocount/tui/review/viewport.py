@@ -10,7 +10,8 @@ from coenocount.arrays import Colour, Points
 from coenocount.counting.rules import Point
 from coenocount.overlay.panorama import Canvas
 from coenocount.result import Count
-from coenocount.vision.geometry import SQUARE_UM, Box
+from coenocount.vision.chamber import SQUARE_UM
+from coenocount.vision.geometry import Box
 
 MARGIN_UM = 15.0
 SIDE_UM = SQUARE_UM + 2 * MARGIN_UM

@@ -7,7 +7,7 @@ from rich.text import Text
 from coenocount.counting.records import CountedSquare
 from coenocount.figures import class_name
 from coenocount.tui.look import CLASS_COLOURS, CURSOR, FAINT, GOOD, WARN
-from coenocount.vision.geometry import SQUARES_PER_SIDE
+from coenocount.vision.chamber import SQUARES_PER_SIDE
 
 TALLY_WIDTH = 1 + 4 * SQUARES_PER_SIDE
 NEAR_BEST = 0.95
