@@ -59,6 +59,6 @@ def test_a_lesson_s_density_sums_to_the_cells_of_its_scene(seed):
 def test_one_command_rebuilds_a_model_and_its_card(train, tmp_path, monkeypatch):
     pytest.importorskip("torch", reason="pip install 'coenocount[train-finder]'")
     monkeypatch.setitem(PLANS, "single-cells", replace(SMALL, steps_a_round=60))
-    assert train("rebuild", "single-cells", "--out", tmp_path / "m.onnx").exit_code == 0
+    assert train("rebuild", "single-cells", "-o", tmp_path / "m.onnx").exit_code == 0
     version = load_model("single-cells", tmp_path / "m.onnx").version
     assert version in (tmp_path / "m.md").read_text("utf-8")

@@ -76,7 +76,7 @@ def own(
     if um_per_px:
         print(f"At this scale a cell is about {specimens.cell_length_um:.0f} µm long. Check that.")
     if specimens.not_found:
-        print(f"Left out: {specimens.not_found} labelled organisms that no outline fits.")
+        print(f"Labelled organisms that no outline fits, and are left out: {specimens.not_found}.")
     print(*comparison.objections, f"The report is {printable(report)}.", sep="\n")
     if comparison.objections and not anyway:
         raise Refusal("not-better", "No model was written. Keep the current one.")

@@ -7,14 +7,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from coenocount.errors import UsageError
-from coenocount.files import check_output, printable
+from coenocount.files import printable
+from coenocount_training.cli.outputs import check_model_path
 
 
 def rebuild(
     profile: Annotated[str, Argument(help="scenedesmus or single-cells.")],
-    out: Annotated[
+    output: Annotated[
         Path | None,
-        Option(metavar="FILE.onnx", help="Where to write it, if not over the shipped model."),
+        Option("--output", "-o", metavar="FILE", help="In place of the shipped model's file."),
     ] = None,
     seed: Annotated[int, Option(metavar="N", min=0, help="Of every simulated scene.")] = 0,
 ) -> None:
@@ -23,7 +24,7 @@ def rebuild(
     from coenocount_training.shipped import PLANS, build_model
 
     shipped = shipped_path(profile)
-    check_output(path := out or shipped)
+    check_model_path(path := output or shipped)
     if not find_spec("torch"):
         raise UsageError("The finder needs PyTorch: pip install 'coenocount[train-finder]'.")
     model = build_model(path, profile, seed, PLANS[profile])

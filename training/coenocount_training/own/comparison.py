@@ -21,7 +21,7 @@ _MOST_CELL_ERROR = 0.2  # on faulty data any retraining wins, and gains nothing 
 _TOTAL_SLACK = 0.02  # shares of the true cells, by which the new model may be further out
 _SAMPLE_SLACK = 0.05
 _SAMPLE_SLACK_CELLS = 8  # one large coenobium decides nothing in a small sample
-_SIMULATED_SLACK = 0.15  # learning an odd strain costs about 0.05; a model without dirt, 0.6
+_SIMULATED_SLACK = 0.15  # learning an odd strain costs up to 0.05, and having no scenes 0.4
 
 
 @dataclass(frozen=True, eq=False)
