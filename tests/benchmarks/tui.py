@@ -45,7 +45,7 @@ TASKS = {
     "review: set cells, new totals": ("", ["2", "8"], []),
     "review: undo": ("", ["u"], []),
     "review: next page": ("", ["\r"], []),
-    "square: move the cross": ("s", [RIGHT, DOWN], []),
+    "square: move the cross": ("s\r", [RIGHT, DOWN], []),
     "square: zoom": ("", ["+", "-"], [ESCAPE, ESCAPE]),
     "history: move": ("h", [DOWN], []),
     "history: another culture": ("", [RIGHT], [ESCAPE]),

@@ -118,7 +118,7 @@ class Technician:
     async def type(self, text):
         await self._send(events.Paste(text))
 
-    async def until(self, condition, every_s=0.05):
+    async def until(self, condition, every_s=0.1):
         deadline = time.monotonic() + PATIENCE_S
         while not condition():
             assert time.monotonic() < deadline, f"It never happened:\n{self.screen}"
