@@ -14,7 +14,7 @@ from coenocount.counting.notes import Note
 from coenocount.counting.tally import Tally
 from coenocount.figures import class_name, concentration, found, limits, rounded
 from coenocount.result import Count, Identification
-from coenocount.vision.geometry import SQUARES_PER_SIDE
+from coenocount.vision.chamber import SQUARES_PER_SIDE
 
 NL_PER_ML = 1e6
 UM3_PER_UL = 1e9

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from coenocount.arrays import Points
-from coenocount.vision.geometry import SQUARE_UM
+from coenocount.vision.chamber import SQUARE_UM
 from coenocount.vision.placement.pose import Pose
 
 # The tight radius tells dense or nearly empty slides apart; the loose one allows for creep.

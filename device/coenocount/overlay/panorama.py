@@ -10,7 +10,7 @@ import numpy as np
 from coenocount.arrays import Colour, Floats, Points
 from coenocount.counting.records import Field
 from coenocount.result import Count
-from coenocount.vision.geometry import SQUARE_UM, SQUARES_PER_SIDE
+from coenocount.vision.chamber import SQUARE_UM, SQUARES_PER_SIDE
 
 MARGIN_UM = 45.0
 SIDE_PX = 1800  # of a whole central area, where it leaves a cell about 8 pixels wide

@@ -16,7 +16,7 @@ from coenocount.overlay.style import COLOURS
 from coenocount.photos import read_colour
 from coenocount.reports import curve
 from coenocount.store.store import Store
-from coenocount.vision.geometry import SQUARES_PER_SIDE
+from coenocount.vision.chamber import SQUARES_PER_SIDE
 
 CURVE_SPAN = timedelta(days=30)
 MAX_CURVE_SAMPLES = 400

@@ -13,7 +13,7 @@ from coenocount.rig.records import Check, Exposure, Status
 from coenocount.rig.stage import Carriage
 from coenocount.rig.views import describe_field, plan_views
 from coenocount.settings import DIRECTIONS
-from coenocount.vision.geometry import SQUARE_UM
+from coenocount.vision.chamber import SQUARE_UM
 from coenocount.vision.ruling import find_ruling
 
 # The ruling repeats every square, so this is a length that no common gearing error hides in it.

@@ -13,7 +13,8 @@ import numpy as np
 from coenocount.arrays import Points
 from coenocount.errors import Refusal
 from coenocount.rig.records import View
-from coenocount.vision.geometry import SQUARE_UM, SQUARES_PER_SIDE, Box, Ruling
+from coenocount.vision.chamber import SQUARE_UM, SQUARES_PER_SIDE
+from coenocount.vision.geometry import Box, Ruling
 from coenocount.vision.placement import MAX_PHOTOS
 
 AREA_UM = SQUARE_UM * SQUARES_PER_SIDE

@@ -7,7 +7,8 @@ import numpy as np
 
 from coenocount.arrays import Floats
 from coenocount.simulator.optics import Optics
-from coenocount.vision.geometry import SQUARE_UM, SQUARES_PER_SIDE, Box, Polynomial, Ruling
+from coenocount.vision.chamber import SQUARE_UM, SQUARES_PER_SIDE
+from coenocount.vision.geometry import Box, Polynomial, Ruling
 
 CENTRAL_UM = SQUARE_UM * SQUARES_PER_SIDE
 

@@ -10,7 +10,7 @@ from coenocount.arrays import Floats
 from coenocount.simulator.chance import clouds
 from coenocount.simulator.lens import CENTRAL_UM, Lens
 from coenocount.simulator.optics import Optics
-from coenocount.vision.geometry import LINE_PITCH_UM, SQUARE_UM
+from coenocount.vision.chamber import LINE_PITCH_UM, SQUARE_UM
 
 _OUTER_PITCH_UM = 250.0
 _OVERRUN_UM = 100.0

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from coenocount.arrays import Floats, Ints, Mask, Points
+from coenocount.vision.chamber import LINE_PITCH_UM, SQUARE_UM
 from coenocount.vision.flatten import UM_PER_PX, FlatField
-from coenocount.vision.geometry import LINE_PITCH_UM, SQUARE_UM
 from coenocount.vision.placement.pose import Pose
 
 SHRINK = 4

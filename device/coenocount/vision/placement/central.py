@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Self
 
-from coenocount.vision.geometry import SQUARE_UM, SQUARES_PER_SIDE, Ruling
+from coenocount.vision.chamber import SQUARE_UM, SQUARES_PER_SIDE
+from coenocount.vision.geometry import Ruling
 from coenocount.vision.placement.pose import Pose
 
 Index = tuple[int, int]  # column and row of a square, whose top left corner is 200 µm times these

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from coenocount.arrays import Points
-from coenocount.vision.geometry import SQUARE_UM, Box
+from coenocount.vision.chamber import SQUARE_UM
+from coenocount.vision.geometry import Box
 
 _QUARTER_TURNS = tuple(np.linalg.matrix_power(np.array([[0, 1], [-1, 0]]), k) for k in range(4))
 

@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from coenocount.arrays import Floats, Ints, Mask, Points
-from coenocount.vision.geometry import SQUARE_UM, Ruling
+from coenocount.vision.chamber import SQUARE_UM
+from coenocount.vision.geometry import Ruling
 from coenocount.vision.placement.blobs import Blobs
 from coenocount.vision.placement.central import Extent
 from coenocount.vision.placement.neighbours import close_pairs

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from coenocount.vision.geometry import SQUARE_UM, SQUARES_PER_SIDE
+from coenocount.vision.chamber import SQUARE_UM, SQUARES_PER_SIDE
 from coenocount.vision.placement.central import Index
 from coenocount.vision.placement.view import View, depths_um
 

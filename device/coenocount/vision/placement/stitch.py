@@ -8,8 +8,9 @@ from statistics import median
 import numpy as np
 
 from coenocount.errors import Refusal
+from coenocount.vision.chamber import SQUARE_UM, SQUARES_PER_SIDE
 from coenocount.vision.flatten import FlatField
-from coenocount.vision.geometry import SQUARE_UM, SQUARES_PER_SIDE, Box, Ruling
+from coenocount.vision.geometry import Box, Ruling
 from coenocount.vision.placement.blobs import NO_BLOBS, find_blobs
 from coenocount.vision.placement.central import Extent, Index
 from coenocount.vision.placement.joining import join

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coenocount.arrays import Floats, Ints, Points
-from coenocount.vision.geometry import SQUARE_UM
+from coenocount.vision.chamber import SQUARE_UM
 from coenocount.vision.placement.mosaic import Mosaic
 from coenocount.vision.placement.neighbours import close_pairs
 from coenocount.vision.placement.pose import Pose

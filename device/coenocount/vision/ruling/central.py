@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from coenocount.arrays import Floats, Ints, Mask
-from coenocount.vision.geometry import SQUARES_PER_SIDE
+from coenocount.vision.chamber import SQUARES_PER_SIDE
 from coenocount.vision.ruling.lattice import Survey
 from coenocount.vision.ruling.profiles import ACROSS_UM, CORE, masses, strengths
 

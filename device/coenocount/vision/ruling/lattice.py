@@ -12,7 +12,8 @@ from statistics import median
 import numpy as np
 
 from coenocount.arrays import Floats, Ints, Mask, Points
-from coenocount.vision.geometry import LINE_PITCH_UM, Polynomial
+from coenocount.vision.chamber import LINE_PITCH_UM
+from coenocount.vision.geometry import Polynomial
 from coenocount.vision.ruling import profiles
 from coenocount.vision.ruling.seeds import Seed
 from coenocount.vision.ruling.view import View

@@ -8,7 +8,8 @@ import numpy as np
 
 from coenocount.arrays import Grey
 from coenocount.errors import Refusal
-from coenocount.vision.geometry import LINE_PITCH_UM, SQUARE_UM, Box, Polynomial, Ruling
+from coenocount.vision.chamber import LINE_PITCH_UM, SQUARE_UM
+from coenocount.vision.geometry import Box, Polynomial, Ruling
 from coenocount.vision.ruling.central import Band, edges, find_bands
 from coenocount.vision.ruling.lattice import Lattice, Survey
 from coenocount.vision.ruling.profiles import Reading, align, strengths
