@@ -17,6 +17,7 @@ from coenocount.vision.geometry import Polynomial, Ruling
 _SIDE_UM = 280.0
 _CLOSE_UP_SHARE = 0.2
 _NEARLY_EMPTY_SHARE = 0.14
+_SPOILT_SHARE = 0.1
 _FINEST_UM_PER_PX = 0.3  # finer photos cost more to draw and look the same once flattened
 
 
@@ -39,6 +40,8 @@ def random_scene(profile: str, seed: tuple[int, ...]) -> Scene:
         culture = replace(culture, foreign=sometimes(rng, 0.25, 0.03, 0.5))
     optics = simulator.random_optics(rng, culture)
     optics = replace(optics, um_per_px=max(optics.um_per_px, _FINEST_UM_PER_PX))
+    if rng.random() < _SPOILT_SHARE:
+        optics = _spoilt(rng, optics)
     if rng.random() < _CLOSE_UP_SHARE:
         return _close_up(rng, culture, optics)
     # Dirt is rare in a load, but it takes as many examples to learn as cells do.
@@ -61,6 +64,16 @@ def chamber_scene(rng: Generator, culture: Culture, optics: Optics, per_mm2: flo
     shot = simulator.photograph(load, optics, (x, y), (side_px, side_px), rng)
     ruling = _as_measured(rng, shot.ruling)
     return Scene(flatten(shot.grey, ruling), _moved(load, shot.ruling, ruling.to_um))
+
+
+def _spoilt(rng: Generator, optics: Optics) -> Optics:
+    """Too dark, grainy or compressed, so that the model learns to doubt such photos."""
+    choices = (
+        replace(optics, level=rng.uniform(25, 70), noise=rng.uniform(0.7, 1.8)),
+        replace(optics, noise=optics.level * rng.uniform(0.03, 0.08), noise_grain_px=1.0),
+        replace(optics, jpeg_quality=int(rng.integers(10, 45))),
+    )
+    return choices[rng.integers(len(choices))]
 
 
 def _close_up(rng: Generator, culture: Culture, optics: Optics) -> Scene:

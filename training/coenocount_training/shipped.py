@@ -23,11 +23,11 @@ class Plan:
     rounds: int  # each with new scenes, so that few are in memory at once
     scenes_a_round: int = 500
     steps_a_round: int = 3000
-    svm_scenes: int = 750
+    svm_scenes: int = 500
     test_scenes: int = 200
 
 
-PLANS = {SCENEDESMUS: Plan(rounds=10), SINGLE_CELLS: Plan(rounds=5, svm_scenes=500)}
+PLANS = {SCENEDESMUS: Plan(rounds=14, svm_scenes=1250), SINGLE_CELLS: Plan(rounds=5)}
 
 _SIMULATED = "No real photo went into it. Its accuracy on real cultures is not measured."
 _LIMITS = {
@@ -56,7 +56,7 @@ def build_finder(profile: str, seed: int, plan: Plan) -> bytes:
             title = f"Drawing round {number + 1} of {plan.rounds}"
             yield run_all(partial(_lesson, profile), seeds, title)
 
-    return fit_finder(rounds(), plan.rounds, plan.steps_a_round, seed).to_onnx()
+    return fit_finder(rounds(), plan.rounds, plan.steps_a_round, seed)
 
 
 def finish_model(path: Path, profile: str, seed: int, plan: Plan, finder_onnx: bytes) -> Model:

@@ -8,7 +8,7 @@ from coenocount.vision.objects.segments import split_objects
 
 def split(**boxes):
     """Each map is sure inside its boxes of left, top, right and bottom, and nowhere else."""
-    maps = {name: np.full((40, 80), -9, np.float32) for name in Maps._fields}
+    maps = {name: np.full((40, 80), -9, np.int8) for name in Maps._fields}
     for name, its_boxes in boxes.items():
         for left, top, right, bottom in its_boxes:
             maps[name][top:bottom, left:right] = 9

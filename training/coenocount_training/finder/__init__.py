@@ -1,1 +1,1 @@
-"""Fitting the finder to simulated scenes. Only `network` and `fit` need PyTorch."""
+"""Fitting the finder to simulated scenes. All but `lessons` needs PyTorch."""

@@ -9,6 +9,7 @@ from torch.nn import functional
 from torch.optim.lr_scheduler import LambdaLR
 
 from coenocount.vision.objects.finder import Maps, network_input
+from coenocount_training.finder.export import export_finder
 from coenocount_training.finder.lessons import Lesson, Mark
 from coenocount_training.finder.network import Network
 from coenocount_training.progress import shown
@@ -27,7 +28,8 @@ _COUNT_WEIGHT = 10
 
 def fit_finder(
     rounds: Iterable[Sequence[Lesson]], round_count: int, steps_a_round: int, seed: int
-) -> Network:
+) -> bytes:
+    """The ONNX graph."""
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     network = Network()
@@ -41,9 +43,10 @@ def fit_finder(
             patches = [_patch(lessons[pick], rng) for pick in picks]
             planes, *truth = (torch.from_numpy(np.stack(p)) for p in zip(*patches, strict=True))
             with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
-                phases = network.phases(planes.contiguous(memory_format=torch.channels_last))
+                phases = network(planes.contiguous(memory_format=torch.channels_last))
             descend(_loss(phases, *truth))
-    return network
+    samples = [_patch(lesson, rng)[0] for lesson in lessons]
+    return export_finder(network, samples)
 
 
 def _descent(network: Network, steps: int) -> Callable[[Tensor], None]:

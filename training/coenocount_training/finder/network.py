@@ -1,8 +1,5 @@
 """The finder: a U-Net small enough for a Pi, which works at half resolution and below."""
 
-import io
-import warnings
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,7 +7,7 @@ from torch.nn import functional
 from coenocount.vision.objects.finder import Maps
 
 _START_LOG_ODDS = (-1.0, -2.0, -2.5, -5.0, -4.0, -2.0)  # in the order of Maps
-_WIDTHS = 32, 48, 64
+_WIDTHS = 32, 64, 64
 
 
 def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
@@ -33,8 +30,10 @@ class Network(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         fine, middle, coarse = _WIDTHS
-        self.halves = _layer(3, fine, 6, 2)
-        self.quarters = nn.Sequential(_layer(fine, middle, 3, 2), _Residual(middle))
+        self.halves = _layer(3 * 4, fine)
+        self.quarters = nn.Sequential(
+            _layer(fine, middle, 3, 2), _Residual(middle), _Residual(middle)
+        )
         self.eighths = nn.Sequential(
             _layer(middle, coarse, 3, 2),
             *(_Residual(coarse) for _ in range(3)),
@@ -47,33 +46,17 @@ class Network(nn.Module):  # type: ignore[misc]
         self.head.bias = nn.Parameter(start)
 
     def forward(self, sheet: Tensor) -> Tensor:
-        return functional.pixel_shuffle(self.phases(sheet), 2)
-
-    def phases(self, sheet: Tensor) -> Tensor:
-        """The maps at half resolution, each as the four pixels of a 2×2 block."""
+        """Like the sheet, the maps are at half size, each as the four pixels of a 2×2 block."""
         halves = self.halves(sheet)
         quarters = self.quarters(halves)
         quarters = self.back_to_quarters(quarters + _doubled(self.eighths(quarters)))
         maps: Tensor = self.head(self.back_to_halves(halves + _doubled(quarters)))
         return maps
 
-    def to_onnx(self) -> bytes:
-        file = io.BytesIO()
-        sizes = {2: "height", 3: "width"}
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            torch.onnx.export(
-                self.eval(),
-                (torch.zeros(1, 3, 32, 32),),
-                file,
-                input_names=["sheet"],
-                output_names=["maps"],
-                dynamic_axes={"sheet": sizes, "maps": sizes},
-                opset_version=17,
-                dynamo=False,
-            )
-        return file.getvalue()
-
 
 def _doubled(planes: Tensor) -> Tensor:
-    doubled: Tensor = functional.interpolate(planes, scale_factor=2.0)
-    return doubled
+    """By copying whole pixels, which onnxruntime does to bytes far faster than it resizes them."""
+    _, channels, height, width = planes.shape
+    pixels = planes.permute(0, 2, 3, 1).reshape(-1, 1, width, 1, channels)
+    doubled = pixels.expand(-1, 2, -1, 2, -1).reshape(-1, 2 * height, 2 * width, channels)
+    return doubled.permute(0, 3, 1, 2)

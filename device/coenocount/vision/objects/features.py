@@ -11,7 +11,7 @@ from coenocount.vision.objects.segments import Segments
 from coenocount.vision.objects.sheet import Sheet
 
 # Raise this with any change to what the finder or the classifier is given.
-DESCRIPTOR_VERSION = 1
+DESCRIPTOR_VERSION = 2
 
 MEASURES = (*Columns._fields, *Company._fields)
 CROP_PX = 24

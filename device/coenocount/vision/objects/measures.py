@@ -8,7 +8,7 @@ import numpy as np
 
 from coenocount.arrays import Floats
 from coenocount.vision.flatten import UM_PER_PX
-from coenocount.vision.objects.finder import CORE_SCALE, Maps
+from coenocount.vision.objects.finder import CORE_SCALE, Maps, probabilities_of
 from coenocount.vision.objects.segments import Segments, split_cores
 from coenocount.vision.objects.sheet import Sheet
 
@@ -56,7 +56,7 @@ class Measures:
 
 
 def measure(sheet: Sheet, maps: Maps, objects: Segments) -> Measures:
-    body, backbone, core, density, litter, foreign = (_odds_to_share(objects.at(m)) for m in maps)
+    body, backbone, core, density, litter, foreign = (probabilities_of(objects.at(m)) for m in maps)
     cells = objects.total(density)
     area_um2 = objects.areas_px * UM_PER_PX**2
     core_count, core_length_px, alignment, core_evenness = _cores(maps, objects)
@@ -95,11 +95,6 @@ def measure(sheet: Sheet, maps: Maps, objects: Segments) -> Measures:
         log_photo_contrast=np.full(objects.count, np.log(sheet.contrast)),
     )
     return Measures(cells, area_um2, length_um, width_um, cell_angle, blur_um, columns)
-
-
-def _odds_to_share(log_odds: Floats) -> Floats:
-    shares: Floats = 1 / (1 + np.exp(-np.maximum(log_odds, -30)))
-    return shares
 
 
 def _cores(maps: Maps, objects: Segments) -> tuple[Floats, Floats, Floats, Floats]:

@@ -29,7 +29,10 @@ class Survey:
     sheet: Sheet
     objects: Segments
     measures: Measures
-    features: Floats
+
+    @cached_property
+    def features(self) -> Floats:
+        return describe(self.sheet, self.objects, self.measures)
 
     @cached_property
     def shifts_px(self) -> Points:
@@ -66,5 +69,4 @@ def _survey(flat: FlatField, finder: Finder, candidates: Candidates) -> Survey |
     objects = split_objects(maps, sheet.owned)
     if not objects.count:
         return None
-    measures = measure(sheet, maps, objects)
-    return Survey(packing, sheet, objects, measures, describe(sheet, objects, measures))
+    return Survey(packing, sheet, objects, measure(sheet, maps, objects))
