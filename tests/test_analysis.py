@@ -142,3 +142,8 @@ def test_identify_refuses_an_impossible_scale(um_per_px, error):
     photo = Photo("plain.png", np.zeros((1000, 1000), np.uint8))
     with pytest.raises(error):
         identify(photo, um_per_px, load_model("scenedesmus"))
+
+
+def test_identify_says_when_the_photo_has_a_ruling(good):
+    result = identify(Photo("ruled.jpg", good[0]), OPTICS.um_per_px, load_model("scenedesmus"))
+    assert result.flags[0].code == "ruled"

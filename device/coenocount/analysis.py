@@ -1,14 +1,14 @@
 """From the photos of one load to its count."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from coenocount.arrays import Points
-from coenocount.counting.checks import object_flags
+from coenocount.counting.checks import RULED, object_flags
 from coenocount.counting.options import CountOptions, check_range
 from coenocount.counting.records import CountedObject, CountedSquare, Field, PlaneMap
 from coenocount.counting.rules import Point, counting_point, square_at
@@ -75,6 +75,9 @@ def identify(photo: Photo, um_per_px: float, model: Model | PaperModel) -> Ident
     placed = [Placed(0, item, item.centre_um, item.outline_um) for item in found]
     objects = tuple(_object(item, np.divide(item.centre_um, um_per_px)) for item in placed)
     flags = object_flags(objects, um_per_px)
+    with suppress(Refusal):
+        find_ruling(photo.grey)
+        flags = (RULED, *flags)
     return Identification(photo.name, um_per_px, objects, model.profile, model.version, flags)
 
 
@@ -151,6 +154,7 @@ def _squares(
             centre_px=_point(views[square.field].ruling.to_px(np.array([square.centre_um]))[0]),
             covered_um2=cover.covered_um2,
             bubble=cover.bubble,
+            hidden=cover.hidden,
         )
         for square, cover in zip(layout.squares, covers, strict=True)
     )
@@ -185,6 +189,7 @@ def _object(
         coenobia=int(found.coenobia),
         label=str(found.label),
         probability=round(float(found.probability), 3),
+        doubt_cells=round(float(found.doubt_cells), 3),
         outline_um=outline_um,
         area_um2=round(float(found.area_um2), 1),
         cell_width_um=round(float(found.cell_width_um), 2),

@@ -176,6 +176,7 @@ def classed(item: CountedObject, cells: int, coenobia: int, label: str | None) -
         coenobia=coenobia if cells else 0,
         label=label,
         probability=1.0,
+        doubt_cells=0.0,
         foreign=label == "foreign",
         corrected=True,
     )

@@ -50,7 +50,8 @@ def test_a_sharp_photo_does_not_hide_a_blurred_one():
     [
         ("too-coarse", GOOD, {"fields": [make_field(um_per_px=2.5)]}),
         ("unfamiliar", GOOD + spread([1] * 22, foreign=True), {}),
-        ("doubtful", spread([4] * 200, probability=0.4), {}),
+        ("doubtful", spread([4] * 200, doubt_cells=0.3), {}),
+        ("doubtful", spread([0] * 200, doubt_cells=0.1), {}),
         ("too-dense", spread([4] * 2000), {}),
         ("too-dense", GOOD, {"covered_um2": 20_000}),
         ("uncounted-matter", GOOD, {"covered_um2": 3000}),
@@ -75,7 +76,7 @@ def test_the_suggested_dilution_includes_the_one_already_made():
 
 
 def test_few_objects_is_advice_and_one_odd_cell_is_no_flag():
-    count = make_count([*spread([4] * 9), make_object(900, 900, 1, foreign=True, probability=0.3)])
+    count = make_count([*spread([4] * 9), make_object(900, 900, 1, foreign=True, doubt_cells=1)])
     assert (count.status, codes(count.advice)) == ("ok", ["few-objects"])
 
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from coenocount.arrays import Floats, Ints
-from coenocount.vision.objects.classes import numbers_of
+from coenocount.vision.objects.decision import numbers_of
 from coenocount.vision.objects.features import expected_cells
 from coenocount_training.examples import Examples
 

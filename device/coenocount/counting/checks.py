@@ -6,8 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from coenocount.counting import limits, signs
 from coenocount.counting.load import Load
 from coenocount.counting.notes import Note
-from coenocount.counting.records import CountedObject, Field
+from coenocount.counting.records import CountedObject, CountedSquare, Field
 
+RULED = Note(
+    "ruled",
+    "The photo shows a ruling, whose lines may be taken for cells.",
+    "Use `coenocount count`, which removes them and finds the scale.",
+)
 _DILUTIONS = (2, 3, 5, 10, 20)
 
 
@@ -18,6 +23,7 @@ def flags_for(load: Load) -> tuple[Note, ...]:
         *object_flags(load.counted, max(field.um_per_px for field in load.fields)),
         *_density(load),
         *_spread(load),
+        *_obstacles(load),
         *_views(load),
     )
 
@@ -106,11 +112,12 @@ def _classes(objects: Sequence[CountedObject]) -> Iterator[Note]:
             f"{share:.0%} of the organisms are unlike those that the model was trained on.",
             "Check the profile and look for contamination. For a new strain, train a model on it.",
         )
-    if (share := signs.doubtful_share(objects)) > limits.MAX_DOUBTFUL:
+    doubt, cells = signs.doubt_cells(objects), sum(item.cells for item in objects)
+    if doubt > limits.MAX_DOUBT * cells + limits.DOUBT_ALLOWANCE_CELLS:
         yield Note(
             "doubtful",
-            f"The model expects to be wrong about {min(share, 1):.0%} of the organisms.",
-            "Review them, or focus and photograph again.",
+            f"The model counts {cells} cells, and expects to have misjudged {doubt:.0f} or more.",
+            "Review the least certain objects, or focus and photograph again.",
         )
 
 
@@ -150,14 +157,27 @@ def _spread(load: Load) -> Iterator[Note]:
     elif touching - chance > limits.MAX_TOUCHING_BEYOND_CHANCE * (1 - chance):
         message = f"{touching:.0%} of the organisms touch another, where chance gives {chance:.0%}."
         yield Note("clumped", message, reshake)
+
+
+def _obstacles(load: Load) -> Iterator[Note]:
     if bubbles := [square for square in load.counted_squares if square.bubble]:
-        places = "; ".join(f"row {s.row + 1}, column {s.column + 1}" for s in bubbles[:4])
         yield Note(
             "bubble",
-            f"A bubble lies on {len(bubbles)} of the squares "
-            f"({places}{'; ...' if len(bubbles) > 4 else ''}).",
+            f"A bubble lies on {_places(bubbles)}.",
             "Load again, or exclude those squares in review.",
         )
+    if signs.hidden_share(load) > limits.MAX_HIDDEN:
+        hidden = [square for square in load.counted_squares if square.hidden > limits.MAX_HIDDEN]
+        yield Note(
+            "hidden",
+            f"The ruling is lost or displaced in {_places(hidden)}, and so the cells may be.",
+            "Look for glare, a smear or a damaged file. Photograph again, or exclude them.",
+        )
+
+
+def _places(squares: Sequence[CountedSquare]) -> str:
+    places = "; ".join(f"row {s.row + 1}, column {s.column + 1}" for s in squares[:4])
+    return f"{len(squares)} of the squares ({places}{'; ...' if len(squares) > 4 else ''})"
 
 
 def _views(load: Load) -> Iterator[Note]:

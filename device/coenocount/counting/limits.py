@@ -13,13 +13,14 @@ MIN_OBJECTS = 4
 MAX_BLUR_PER_CELL_WIDTH = 0.14
 MIN_PX_PER_CELL_WIDTH = 3.0
 MAX_FOREIGN = 0.04  # share of the organisms
-MAX_DOUBTFUL = 0.16  # expected mistakes for each organism
-FEWEST_FOR_DOUBT = 40  # with fewer organisms, chance errs more than a few mistakes do
+MAX_DOUBT = 0.04  # share of the cells; a strain that misleads the model errs by over twice this
+DOUBT_ALLOWANCE_CELLS = 6  # ordinary dirt leaves this much doubt, even in a blank
 
 # The load
 MAX_COVER = 0.14  # share of the counted area under objects of any kind
 MAX_UNEXPLAINED = 0.3  # covered area beyond that of the organisms, as a share of theirs
 UNEXPLAINED_ALLOWANCE = 0.005  # share of the counted area that ordinary dirt covers
+MAX_HIDDEN = 0.02  # share of the lines that do not show in their place
 MAX_TOUCHING_BEYOND_CHANCE = 0.55  # share of the coenobia that chance would have left apart
 MAX_CELLS_IN_CLUMPS = 0.25
 UNEVEN_LEVEL = 0.01  # of the chi-square test

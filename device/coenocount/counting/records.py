@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from coenocount.arrays import Points
-from coenocount.counting.notes import Note as Note
 from coenocount.counting.rules import Point
 from coenocount.vision.found import Kind
 from coenocount.vision.geometry import Box, Polynomial
@@ -58,6 +57,7 @@ class CountedSquare:
     centre_px: Point
     covered_um2: float = 0.0  # area that differs from the empty chamber, whatever lies there
     bubble: bool = False
+    hidden: float = 0.0  # share of its lines that do not show in their place
     excluded: bool = False  # by a person; its objects and its volume leave the count
 
 
@@ -74,6 +74,7 @@ class CountedObject:
     coenobia: int
     label: str
     probability: float = 1.0
+    doubt_cells: float = 0.0  # by how many cells its class is expected to be wrong
     outline_um: tuple[Point, ...] = ()
     area_um2: float = 0.0
     cell_width_um: float = 0.0

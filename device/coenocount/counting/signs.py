@@ -7,7 +7,7 @@ from statistics import fmean, median
 from coenocount.counting import limits
 from coenocount.counting.load import Load
 from coenocount.counting.records import CountedObject
-from coenocount.vision.geometry import SQUARE_UM
+from coenocount.vision.chamber import SQUARE_UM
 
 
 def organisms(objects: Sequence[CountedObject]) -> list[CountedObject]:
@@ -26,10 +26,9 @@ def foreign_share(objects: Sequence[CountedObject]) -> float:
     return _share(sum(item.foreign for item in organisms(objects)), len(organisms(objects)))
 
 
-def doubtful_share(objects: Sequence[CountedObject]) -> float:
-    """The mistakes that the model itself expects, among rejects too, for each organism."""
-    expected = sum(1 - item.probability for item in objects)
-    return expected / max(len(organisms(objects)), limits.FEWEST_FOR_DOUBT)
+def doubt_cells(objects: Sequence[CountedObject]) -> float:
+    """The cells that the model itself expects to have missed or invented, among rejects too."""
+    return sum(item.doubt_cells for item in objects)
 
 
 def clumped_share(load: Load) -> float:
@@ -51,6 +50,11 @@ def unexplained_cover(load: Load) -> float:
     """Share of the counted area under things that were neither counted nor judged by a person."""
     judged_um2 = sum(item.area_um2 for item in load.counted if item.corrected and not item.cells)
     return cover(load) - organism_cover(load) - judged_um2 / _area_um2(load)
+
+
+def hidden_share(load: Load) -> float:
+    """A bubble hides lines too, but has its own flag."""
+    return fmean(0 if square.bubble else square.hidden for square in load.counted_squares)
 
 
 def touching_share(load: Load) -> float:

@@ -8,9 +8,11 @@ import numpy as np
 
 from coenocount.arrays import Floats, Mask
 from coenocount.vision.bubbles import find_bubbles
+from coenocount.vision.chamber import SQUARE_UM
 from coenocount.vision.flatten import UM_PER_PX, FlatField
 from coenocount.vision.found import Found
-from coenocount.vision.geometry import SQUARE_UM, Box
+from coenocount.vision.geometry import Box
+from coenocount.vision.hidden import probe_lines
 from coenocount.vision.placement import Layout
 
 _STEP_PX = 4
@@ -24,6 +26,7 @@ _BUBBLE_SHARE = 0.1  # of a square
 class Cover:
     covered_um2: float  # at least half as dark as the load's organisms
     bubble: bool
+    hidden: float  # share of its lines that do not show in their place
 
 
 def organism_contrast(flats: Sequence[FlatField], found: Sequence[Sequence[Found]]) -> float:
@@ -44,19 +47,19 @@ def organism_contrast(flats: Sequence[FlatField], found: Sequence[Sequence[Found
 def measure_cover(flats: Sequence[FlatField], layout: Layout, contrast: float) -> tuple[Cover, ...]:
     """One for each of the layout's squares, from all the photos that show a part of it."""
     level = max(_LEAST_ABSORBANCE, contrast / 2)
-    sums = np.zeros((len(layout.squares), 3))
-    for field, flat in enumerate(flats):
+    pixels, pieces = np.zeros((3, len(layout.squares))), np.zeros((2, len(layout.squares)))
+    for pose, flat in zip(layout.poses, flats, strict=True):
         coarse = _coarse(flat.absorbance)
         seen = flat.seen[1::_STEP_PX, 1::_STEP_PX]
         covered = (coarse > level) | (coarse < -2 * level)  # haloes are bright, but fainter
         masks = seen, covered, find_bubbles(coarse, seen, _STEP_UM)
-        to_frame = layout.poses[field].inverse()
-        for index, square in enumerate(layout.squares):
-            sums[index] += _pixels_in(to_frame.move_box(square.box_um), flat, masks)
-    shares = sums[:, 1:] / np.maximum(sums[:, :1], 1)
+        boxes_um = [pose.inverse().move_box(square.box_um) for square in layout.squares]
+        pixels += np.transpose([_pixels_in(box_um, flat, masks) for box_um in boxes_um])
+        pieces += np.sum(probe_lines(flat, boxes_um), axis=2)
+    shares = np.vstack([sums[1:] / np.maximum(sums[0], 1) for sums in (pixels, pieces)])
     return tuple(
-        Cover(round(covered * SQUARE_UM**2, 1), bubble > _BUBBLE_SHARE)
-        for covered, bubble in shares.tolist()
+        Cover(round(covered * SQUARE_UM**2, 1), bubble > _BUBBLE_SHARE, round(hidden, 2))
+        for covered, bubble, hidden in shares.T.tolist()
     )
 
 

@@ -17,6 +17,7 @@ class Found:
     kind: Kind
     label: str  # the model's class, such as "4", "clump" or "debris"
     probability: float
+    doubt_cells: float  # by how many cells its class is expected to be wrong
     cells: int  # 0 for a reject
     coenobia: int  # 0 for a reject, an estimate for a clump
     area_um2: float

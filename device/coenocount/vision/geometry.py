@@ -10,9 +10,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from coenocount.arrays import Floats, Points
-from coenocount.vision.chamber import LINE_PITCH_UM as LINE_PITCH_UM
-from coenocount.vision.chamber import SQUARE_UM as SQUARE_UM
-from coenocount.vision.chamber import SQUARES_PER_SIDE as SQUARES_PER_SIDE
 
 
 class Box(NamedTuple):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,6 +11,15 @@ from coenocount.arrays import Floats, Ints, Mask
 from coenocount.errors import UsageError
 
 DIGEST_CHARACTERS = 64
+
+
+class Verdicts(NamedTuple):
+    """One for each row of features."""
+
+    labels: Ints
+    probabilities: Floats  # of those labels
+    novel: Mask  # unlike the training data
+    shares: Floats  # the probability of each class
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +50,10 @@ class ModelFile:
             )
         return cls(card["profile"], tuple(card["classes"]), digest[:8], session)
 
-    def classify(self, features: Floats) -> tuple[Ints, Floats, Mask]:
-        """Each row's class, its probability, and whether the row is unlike the training data."""
+    def classify(self, features: Floats) -> Verdicts:
         shares, novelty = self.session.run(["probabilities", "novelty"], {"features": features})
-        return np.array(self.classes)[shares.argmax(axis=1)], shares.max(axis=1), novelty[:, 0] > 1
+        labels = np.array(self.classes)[shares.argmax(axis=1)]
+        return Verdicts(labels, shares.max(axis=1), novelty[:, 0] > 1, shares)
 
 
 def digest_of(content: bytes) -> str:

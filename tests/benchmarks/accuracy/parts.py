@@ -15,7 +15,7 @@ from tests.benchmarks.accuracy.outlines import outlines
 from tests.benchmarks.accuracy.retraining import retraining
 from tests.benchmarks.accuracy.trials import Trial, outcome_of, photos_of, random_trial, run_trials
 
-LOADS = 500
+LOADS = range(500, 1000)  # the limits of the flags were set on those before
 WRONG = 0.1
 COLUMNS = ("loads", "ok", "flagged", "refused", "mean error", "bias", "ok, 10% out", "worst ok")
 
@@ -32,11 +32,17 @@ def summary(outcomes):
     return (*map(str, counts), *figures, f"{sizes.max():.1%}")
 
 
+def is_clear(culture):
+    return culture.width_um >= 4 and culture.look.pigment >= 0.4 and not culture.second_share
+
+
 def loads(folder):
-    trials = list(map(random_trial, range(LOADS)))
+    trials = list(map(random_trial, LOADS))
     outcomes = run_trials(folder, trials)
     table = plain_table("100 to 300 coenobia", *COLUMNS)
     table.add_row("Any strain, any rig", *summary(outcomes))
+    clear = [outcome for outcome in outcomes if is_clear(outcome.trial.culture)]
+    table.add_row("Of those, wide and dark cells", *summary(clear))
     good = [
         replace(t, name=f"good-{t.seed}", culture=Culture(), optics=Optics()) for t in trials[:50]
     ]
@@ -102,7 +108,7 @@ def _degraded(folder, trial):
 
 def degraded(folder):
     table = plain_table("Spoilt step by step", *COLUMNS)
-    trials = [Trial("typical", 0, 250), *map(random_trial, range(11))]
+    trials = [Trial("typical", 0, 250), *map(random_trial, LOADS[:11])]
     results = run_all(partial(_degraded, folder), trials, "Counting")
     for name in DEGRADATIONS:
         table.add_row(name, *summary([outcome for each in results for outcome in each[name]]))

@@ -10,7 +10,6 @@ from coenocount.models import load_model
 from coenocount.simulator import Culture, Optics, make_load, photograph, typical_culture
 from coenocount.vision.flatten import flatten
 from coenocount.vision.objects import find_objects
-from coenocount.vision.objects.classes import numbers_of
 
 APART = Culture(touching=0, gap_um=4, debris_per_mm2=0, empty_walls=0)
 
@@ -47,9 +46,3 @@ def test_touching_organisms_are_split(culture):
 def test_debris_and_empty_walls_are_not_counted():
     found, true = found_in(replace(APART, debris_per_mm2=200, empty_walls=1), 150)
     assert abs(len(found) - len(true)) <= 2
-
-
-def test_the_finder_gives_the_number_where_the_class_has_none():
-    labels = np.array(["4", "other", "clump", "debris", "foreign"])
-    cells, coenobia = numbers_of(labels, np.array([3.4, 6.2, 11.8, 2.0, 0.7]))
-    assert (cells.tolist(), coenobia.tolist()) == ([4, 6, 12, 0, 1], [1, 1, 3, 0, 1])

@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 
 from coenocount.arrays import Floats, Ints
 from coenocount.files import printable
-from coenocount.vision.objects.classes import numbers_of
+from coenocount.vision.objects.decision import numbers_of
 from coenocount.vision.objects.features import expected_cells
 from coenocount_training.examples import Examples
 from coenocount_training.scores import Scores

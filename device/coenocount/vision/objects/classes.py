@@ -6,7 +6,8 @@ from coenocount.arrays import Ints, Mask
 from coenocount.vision.flatten import UM_PER_PX, FlatField
 from coenocount.vision.found import Found, Kind
 from coenocount.vision.objects.candidates import Wanted
-from coenocount.vision.objects.model import CLUMP, DEBRIS, FOREIGN, OTHER, Model
+from coenocount.vision.objects.decision import decide, numbers_of
+from coenocount.vision.objects.model import CLUMP, DEBRIS, FOREIGN, Model
 from coenocount.vision.objects.survey import survey
 
 
@@ -16,7 +17,8 @@ def find_objects(flat: FlatField, model: Model, wanted: Wanted | None = None) ->
     if seen is None:
         return ()
     objects, measures = seen.objects, seen.measures
-    labels, probabilities, novel = model.classify(seen.features)
+    *_, novel, shares = model.classify(seen.features)
+    labels, probabilities, doubts = decide(model.classes, shares, measures.cells)
     cells, coenobia = numbers_of(labels, measures.cells)
     touching = _touching(objects.neighbours(), cells > 0) | (labels == CLUMP)
     foreign = (labels == FOREIGN) | (novel & (cells > 0))
@@ -29,6 +31,7 @@ def find_objects(flat: FlatField, model: Model, wanted: Wanted | None = None) ->
             kind=kind_of(labels.item(i)),
             label=labels.item(i),
             probability=probabilities.item(i),
+            doubt_cells=doubts.item(i),
             cells=cells.item(i),
             coenobia=coenobia.item(i),
             area_um2=measures.area_um2.item(i),
@@ -44,20 +47,6 @@ def find_objects(flat: FlatField, model: Model, wanted: Wanted | None = None) ->
 
 def kind_of(label: str) -> Kind:
     return "reject" if label == DEBRIS else "clump" if label == CLUMP else "coenobium"
-
-
-def numbers_of(labels: Ints, expected_cells: Ints) -> tuple[Ints, Ints]:
-    """Cells and coenobia. Where the class gives no number, the finder's estimate stands."""
-    cells = np.array([int(label) if label.isdigit() else 0 for label in labels.tolist()])
-    # A lone Scenedesmus cell can be as round as a foreign one, so only their share raises doubt.
-    cells[labels == FOREIGN] = 1
-    estimated = np.isin(labels, (OTHER, CLUMP))
-    cells[estimated] = np.maximum(np.round(expected_cells[estimated]), 2)
-    coenobia = np.minimum(cells, 1)
-    clumps, single = labels == CLUMP, (cells > 0) & (labels != CLUMP)
-    usual_cells = cells[single].mean() if single.any() else 1
-    coenobia[clumps] = np.maximum(np.floor(cells[clumps] / usual_cells), 2)
-    return cells, coenobia
 
 
 def _touching(neighbours: Ints, organisms: Mask) -> Mask:

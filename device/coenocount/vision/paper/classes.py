@@ -6,7 +6,8 @@ from coenocount.arrays import Floats, Ints
 from coenocount.vision.flatten import UM_PER_PX, FlatField
 from coenocount.vision.found import Found
 from coenocount.vision.objects.candidates import Wanted
-from coenocount.vision.objects.classes import kind_of, numbers_of
+from coenocount.vision.objects.classes import kind_of
+from coenocount.vision.objects.decision import decide, numbers_of
 from coenocount.vision.objects.model import CLUMP, FOREIGN
 from coenocount.vision.paper.model import PaperModel
 from coenocount.vision.paper.survey import survey
@@ -21,9 +22,12 @@ def find_objects(
     objects = survey(flat, wanted)
     if not objects:
         return ()
-    labels, probabilities, novel = model.classify(np.stack([item.features for item in objects]))
+    features = np.stack([item.features for item in objects])
+    likeliest, _, novel, shares = model.classify(features)
     areas_um2 = np.array([item.area_px for item in objects]) * UM_PER_PX**2
-    cells, coenobia = numbers_of(labels, areas_um2 / _cell_area_um2(labels, areas_um2))
+    expected_cells = areas_um2 / _cell_area_um2(likeliest, areas_um2)
+    labels, probabilities, doubts = decide(model.classes, shares, expected_cells)
+    cells, coenobia = numbers_of(labels, expected_cells)
     cell_areas_um2 = areas_um2 / np.maximum(cells, 1)
     lengths_um = np.array([item.height_px for item in objects]) * UM_PER_PX
     return tuple(
@@ -33,6 +37,7 @@ def find_objects(
             kind=kind_of(labels.item(i)),
             label=labels.item(i),
             probability=probabilities.item(i),
+            doubt_cells=doubts.item(i),
             cells=cells.item(i),
             coenobia=coenobia.item(i),
             area_um2=areas_um2.item(i),
