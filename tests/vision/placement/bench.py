@@ -38,7 +38,7 @@ class Photo:
         own_um, view_um = self.to_own(np.array(true_um, float)), self.ruling.view_um
         in_view = ((own_um > view_um.min(axis=0)) & (own_um < view_um.max(axis=0))).all(axis=1)
         outline_um = radius_um * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
-        blank = Found((0, 0), NOWHERE, "coenobium", "4", 1, 4, 1, 64, 4, 12, False, 0.5, False)
+        blank = Found((0, 0), NOWHERE, "coenobium", "4", 1, 0, 4, 1, 64, 4, 12, False, 0.5, False)
         return [
             replace(blank, centre_um=tuple(at), outline_um=at + outline_um)
             for at in own_um[in_view]
