@@ -50,11 +50,11 @@ def simulated_examples(
     return Examples.joined(part for part in found if part is not None)
 
 
-_opened = cache(open_finder)  # once in each worker
+finder_of = cache(open_finder)  # once in each worker
 
 
 def _random_examples(profile: str, finder_onnx: bytes, seed: tuple[int, ...]) -> Examples | None:
-    return scene_examples(random_scene(profile, seed), _opened(finder_onnx), f"scene {seed}")
+    return scene_examples(random_scene(profile, seed), finder_of(finder_onnx), f"scene {seed}")
 
 
 def scene_examples(scene: Scene, finder: Finder, sample: str) -> Examples | None:

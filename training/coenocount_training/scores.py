@@ -23,12 +23,17 @@ class Scores:
 
     @classmethod
     def of(cls, truth: Examples, labels: Ints, probabilities: Floats) -> Self:
-        excess = numbers_of(labels, expected_cells(truth.features))[0] - truth.cells
+        excess = cells_in(truth, labels) - truth.cells
         right, cells = labels == truth.labels, max(truth.cells.sum(), 1)
         bins = (probabilities * _CALIBRATION_BINS).astype(int)
         gap = np.abs(np.bincount(bins, probabilities - right)).sum() / len(truth)
         shares = right.mean(), np.abs(excess).sum() / cells, excess.sum() / cells, gap
         return cls(len(truth), *(round(float(share), 4) for share in shares))
+
+
+def cells_in(objects: Examples, labels: Ints) -> Ints:
+    """As the instrument would count them, given these classes."""
+    return numbers_of(labels, expected_cells(objects.features))[0]
 
 
 def in_class_order(labels: Ints) -> list[str]:

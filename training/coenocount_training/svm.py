@@ -19,6 +19,7 @@ from coenocount.vision.objects.features import MEASURES
 FOLDS = 3
 
 _RIDGE = 0.02
+_COST = 3.0
 _GAMMA = 0.02
 _BALANCE = 0.3
 _WEIGHTS = {"log_cells": 4.0, "log_cores": 4.0}  # so that three cells lie well apart from four
@@ -88,13 +89,13 @@ class PairScores(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return scores
 
 
-def fit_classifier(features: Floats, labels: Ints, samples: Ints, cost: float = 3.0) -> Pipeline:
+def fit_classifier(features: Floats, labels: Ints, samples: Ints) -> Pipeline:
     """The SVM is balanced, so that it learns rare classes. The calibration after it restores
     their true shares, without which a count would be biased."""
     classifier = make_pipeline(
         StandardScaler(),
         Projection(tuple(_WEIGHTS.get(name, 1.0) for name in MEASURES)),
-        PairScores(cost, _GAMMA, _BALANCE),
+        PairScores(_COST, _GAMMA, _BALANCE),
         LogisticRegression(max_iter=2000),
     )
     enough = len(np.unique(samples)) >= FOLDS

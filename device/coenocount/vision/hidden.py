@@ -4,6 +4,7 @@ That happens under glare or a smear, and in the blank or displaced part of a dam
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _FAINTEST_SHARE = 0.2  # of the contrast of the photo's typical line
 _PITCH_PX, _SQUARE_PX = round(LINE_PITCH_UM / UM_PER_PX), round(SQUARE_UM / UM_PER_PX)
 
 
+@cache
 def _probes_px() -> Ints:
     """x and y of a short profile across each piece of a square's single lines."""
     along, lines, across = np.meshgrid(

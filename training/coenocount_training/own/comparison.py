@@ -10,10 +10,8 @@ from scipy.stats import binomtest
 
 from coenocount.arrays import Floats, Ints
 from coenocount.files import printable
-from coenocount.vision.objects.decision import numbers_of
-from coenocount.vision.objects.features import expected_cells
 from coenocount_training.examples import Examples
-from coenocount_training.scores import Scores
+from coenocount_training.scores import Scores, cells_in
 
 _CHANCE = 0.05
 _FEWEST_OF_OTHER_CLASSES = 10  # among one class alone, a model that always names it wins
@@ -104,8 +102,3 @@ class Comparison:
                 f"The current model knows {self.dropped_samples} of your samples that this one "
                 "was neither fitted to nor tested on. Give those too."
             )
-
-
-def cells_in(objects: Examples, labels: Ints) -> Ints:
-    """As the instrument would count them, given these classes."""
-    return numbers_of(labels, expected_cells(objects.features))[0]

@@ -9,13 +9,13 @@ from coenocount.analysis import flatten_crop
 from coenocount.files import printable
 from coenocount.photos import read_photo
 from coenocount.vision.objects.survey import survey
+from coenocount_training.examples import finder_of
 from coenocount_training.folders import class_pictures
 from coenocount_training.own.labels import parse_class
 from coenocount_training.own.specimens import (
     Mark,
     Specimens,
     describe_marks,
-    finder_of,
     picture_at,
     positions_for,
 )

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from coenocount_training.card import TEMPLATES, Card
-from coenocount_training.own.comparison import Comparison, cells_in
+from coenocount_training.own.comparison import Comparison
 from coenocount_training.own.fitting import Outcome
 from coenocount_training.own.labels import class_name
 from coenocount_training.own.specimens import Specimens
-from coenocount_training.scores import in_class_order
+from coenocount_training.scores import cells_in, in_class_order
 
 _MISTAKES_SHOWN = 36
 

@@ -17,12 +17,11 @@ from coenocount.vision.flatten import flatten
 from coenocount.vision.objects import Model
 from coenocount.vision.objects.model import CLUMP, DEBRIS, FOREIGN
 from coenocount.vision.ruling import find_ruling
-from coenocount_training.examples import coenobium_class
+from coenocount_training.examples import coenobium_class, finder_of
 from coenocount_training.own.specimens import (
     Mark,
     Specimens,
     describe_marks,
-    finder_of,
     picture_at,
     positions_for,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import compress
 from typing import Self
 
@@ -14,7 +14,6 @@ from coenocount.arrays import Floats, Grey, Ints, Points
 from coenocount.vision.flatten import UM_PER_PX, FlatField
 from coenocount.vision.objects.features import MEASURES, feature_names
 from coenocount.vision.objects.finder import Finder
-from coenocount.vision.objects.model import open_finder
 from coenocount.vision.objects.survey import survey
 from coenocount_training.examples import Examples
 
@@ -28,8 +27,6 @@ _POSITIONS = (
     *((False, 1, 1), (True, -1, 1), (False, -1, 1), (True, 1, 1)),
     *((False, -1, -1), (True, 1, -1), (False, 1, -1), (True, -1, -1)),
 )
-
-finder_of = cache(open_finder)  # once in each worker
 
 
 @dataclass(frozen=True, eq=False)
